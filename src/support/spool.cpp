@@ -1,0 +1,68 @@
+#include "support/spool.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <string>
+
+namespace mpitrace {
+namespace {
+
+constexpr size_t kHugePageBytes = size_t{2} << 20;
+constexpr size_t kSlabWords = (size_t{16} << 20) / sizeof(Word);
+
+std::unique_ptr<File> open_temporary_file() {
+  const char* chosen = std::getenv("TMPDIR");
+  const std::string directory = chosen != nullptr && *chosen != '\0' ? chosen : "/tmp";
+  std::string path = directory + "/mpitrace-size.XXXXXX";
+  auto file = std::make_unique<File>(mkstemp(path.data()),
+                                     "a temporary file in " + directory + " (TMPDIR names another place)");
+  unlink(path.c_str());
+  return file;
+}
+
+}  // namespace
+
+Word* Spool::reserve_memory(size_t count) {
+  if (count > slab_room_.size()) {
+    const size_t words = std::max(count, std::min(kSlabWords, memory_left_));
+    if (words > memory_left_) return nullptr;
+    const size_t bytes = (words * sizeof(Word) + kHugePageBytes - 1) / kHugePageBytes * kHugePageBytes;
+    slabs_.emplace_back(static_cast<Word*>(std::aligned_alloc(kHugePageBytes, bytes)), &std::free);
+    Word* slab = slabs_.back().get();
+    if (slab == nullptr) throw std::bad_alloc();
+    // Page faults would cost more than decoding. A small trace stays on small pages.
+    const size_t small_bytes = slabs_.size() == 1 ? kHugePageBytes : 0;
+    madvise(slab + small_bytes / sizeof(Word), bytes - small_bytes, MADV_HUGEPAGE);
+    slab_room_ = {slab, words};
+    memory_left_ -= words;
+  }
+  Word* start = slab_room_.data();
+  slab_room_ = slab_room_.subspan(count);
+  return start;
+}
+
+Extent Spool::append(Words words) {
+  std::unique_lock lock(mutex_);
+  Word* memory = reserve_memory(words.size());
+  const Extent extent{memory, file_size_, static_cast<uint32_t>(words.size())};
+  if (memory != nullptr) {
+    lock.unlock();
+    std::copy(words.begin(), words.end(), memory);
+    return extent;
+  }
+  if (!file_) file_ = open_temporary_file();
+  file_size_ += words.size();
+  lock.unlock();
+  file_->write_at(extent.file_offset * sizeof(Word), words.data(), words.size_bytes());
+  return extent;
+}
+
+Words Spool::read(const Extent& extent, Buffer<Word>& scratch) const {
+  if (extent.memory != nullptr) return {extent.memory, extent.size};
+  scratch.clear();
+  file_->read_at(extent.file_offset * sizeof(Word), scratch.extend(extent.size), extent.size * sizeof(Word));
+  return scratch.items();
+}
+
+}  // namespace mpitrace
