@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "mpitrace/mpi/datatype.h"
+#include "mpitrace/mpi/implementation.h"
+
+namespace mpitrace {
+
+/// A predefined datatype.
+struct BasicType {
+  enum class Shape : uint8_t { kScalar, kComplex, kPair, kComplexPair, kWithInt, kLowerMarker, kUpperMarker };
+
+  std::string_view name;
+  Shape shape;
+  int scalar_size;                  ///< unless `platform_size` gives it
+  RawValues handles;
+  int Platform::*platform_size = nullptr;
+  bool is_synonym = false;          ///< of the type before it
+};
+
+std::span<const BasicType> basic_types();
+
+/// The place in basic_types() of the type with this normalized handle.
+std::optional<size_t> find_basic_type(Family family, int64_t handle);
+
+Layout basic_layout(size_t index, const Platform& platform);
+
+/// The layout on a platform where the type is known to have `size` bytes.
+Layout basic_layout_of_size(size_t index, int64_t size);
+
+/// The layout of `parts` adjacent numbers, as in the result of MPI_Type_match_size.
+Layout number_layout(int64_t part_size, int parts);
+
+/// The size of the smallest Fortran kind with this many decimal digits and this exponent range.
+/// Throws InvalidArgument if there is none.
+int64_t fortran_integer_size(int64_t range);
+int64_t fortran_real_size(int64_t precision, int64_t range);
+
+}  // namespace mpitrace
