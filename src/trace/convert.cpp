@@ -1,0 +1,169 @@
+#include "mpitrace/trace/convert.h"
+
+#include <nlohmann/json.hpp>
+
+#include "support/json_text.h"
+#include "support/parallel.h"
+#include "trace/trace.h"
+
+namespace mpitrace {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+void add_facts(const RankFacts& facts, Json& header) {
+  for (const auto& [handle, size] : facts.type_sizes) header["type_sizes"][handle] = size;
+  for (const auto& [call, count] : facts.unrecorded) header["unrecorded"][call] = count;
+}
+
+Json run_header(const Trace& trace) {
+  Json header = Json::object();
+  if (trace.world_size.known() && trace.world_size_source != WorldSizeSource::kInferred) header["world_size"] = *trace.world_size;
+  if (trace.implementation != nullptr) header["implementation"] = trace.implementation->name;
+  for (const Implementation& implementation : implementations()) {
+    const ImplementationSet among = trace.run.implementation_among;
+    if (among != kEveryImplementation && (among & set_of(implementation)) != 0) {
+      header["implementation_among"].push_back(implementation.name);
+    }
+  }
+  if (trace.run.unseen_calls) header["unseen_calls"] = true;
+  if (!trace.run.raw_handles) header["raw_handles"] = false;
+  for (const auto& [symbol, size] : trace.run.predefined_sizes) {
+    header["type_sizes"][std::string(name_of(symbol))] = size.known() ? Json(*size) : Json();
+  }
+  for (const RankFacts* facts : trace.facts_of(Trace::kEveryRank)) add_facts(*facts, header);
+  for (const Diagnostic& problem : trace.problems.list()) {
+    if (problem.severity == Severity::kNote) continue;
+    Json item = {{"code", name_of(problem.code)}, {"message", problem.message}};
+    if (!problem.file.empty()) item["file"] = problem.file;
+    if (problem.line.known()) item["line"] = *problem.line;
+    if (problem.rank.known()) item["rank"] = *problem.rank;
+    header[problem.severity == Severity::kError ? "damaged" : "warnings"].push_back(std::move(item));
+  }
+  return header;
+}
+
+std::string line_of(const Json& header) { return header.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n"; }
+
+void put_value(Value value, ValueKind kind, TextBuffer& out);
+
+void put_status(Value status, TextBuffer& out) {
+  char before = '{';
+  for (size_t field = 0; field < kStatusFieldCount; ++field) {
+    if (status.at(field).is_absent()) continue;
+    out << std::exchange(before, ',') << '"' << kStatusFieldNames[field] << "\":";
+    if (field == kStatusCancelled && status[field].is_integer()) {
+      out << (status[field].integer() != 0 ? "true" : "false");
+    } else {
+      put_value(status[field], ValueKind::kCount, out);
+    }
+  }
+  out << (before == '{' ? "{}" : "}");
+}
+
+void put_array(Value array, ValueKind kind, TextBuffer& out) {
+  out << '[';
+  for (size_t i = 0; i < array.size(); ++i) {
+    if (i > 0) out << ',';
+    kind == ValueKind::kStatus ? put_status(array[i], out) : put_value(array[i], kind, out);
+  }
+  out << ']';
+}
+
+void put_value(Value value, ValueKind kind, TextBuffer& out) {
+  if (value.is_integer()) {
+    const int64_t number = value.integer();
+    // A script that reads numbers as doubles would round an address.
+    if (!is_handle(kind) || number == static_cast<int32_t>(number)) return void(out << number);
+    (out << '"').put_hex(number);
+    out << '"';
+  } else if (value.is_symbol()) {
+    out << '"' << name_of(value.symbol()) << '"';
+  } else if (value.is_text()) {
+    out << json_string(value.text());
+  } else if (value.is_array()) {
+    put_array(value, kind, out);
+  } else {
+    out << (value.is_given() ? "{}" : "null");  // an object is as unusable as the original was
+  }
+}
+
+void put_arguments(const Record& call, TextBuffer& out) {
+  out << ",\"args\":";
+  char before = '{';
+  for (const Parameter& parameter : call.spec().parameters) {
+    const Value value = call[parameter.role];
+    if (value.is_absent()) continue;
+    out << std::exchange(before, ',') << '"' << parameter.name << "\":";
+    parameter.role == Role::kStatus ? put_status(value, out) : put_value(value, parameter.kind, out);
+  }
+  if (const Value others = call.remark(kOtherArgs); others.is_text()) out << std::exchange(before, ',') << others.text();
+  out << (before == '{' ? "{}" : "}");
+}
+
+void put_call(int32_t rank, const Record& call, TextBuffer& out) {
+  out << "{\"rank\":" << rank;
+  if (call.spec().id == kLostCallsId) {
+    out << ",\"lost\":" << call.call_count();
+    if (const CallSpec* lost = lost_call_of(call)) out << ",\"lost_call\":\"" << lost->name << '"';
+    out << "}\n";
+    return;
+  }
+  out << ",\"call\":";
+  call.spec().id == kUnknownCallId ? out << json_string(call.name()) : out << '"' << call.spec().name << '"';
+  if (call.time().known()) (out << ",\"time\":").put_seconds(*call.time());
+  if (const Value duration = call.remark(kDuration); duration.is_integer()) {
+    (out << ",\"duration\":").put_seconds(duration.integer());
+  }
+  if (call.thread().is_given()) put_value(call.thread(), ValueKind::kCount, out << ",\"thread\":");
+  if (call.site().is_given()) put_value(call.site(), ValueKind::kText, out << ",\"site\":");
+  if (!call.returned()) out << ",\"returned\":false";
+  put_arguments(call, out);
+  out << "}\n";
+}
+
+/// A segment of a rank's calls, or none before its first.
+struct Piece {
+  int32_t rank = 0;
+  std::span<const Segment> segment;
+  TextBuffer text;
+};
+
+void write_piece(const Trace& trace, Piece& piece) {
+  piece.text.clear();
+  if (piece.segment.empty()) {
+    const auto facts = trace.rank_facts.find(piece.rank);
+    Json header = {{"rank", piece.rank}};
+    if (facts != trace.rank_facts.end()) add_facts(facts->second, header);
+    piece.text << line_of(header);
+  }
+  RecordCursor cursor(trace.spool, piece.segment, trace.options.progress);
+  for (Record call; cursor.next(call);) put_call(piece.rank, call, piece.text);
+}
+
+}  // namespace
+
+void write_json_lines(const Trace& trace, const TextSink& sink) {
+  if (trace.options.progress != nullptr) trace.options.progress->start("writing", size_for_progress(trace));
+  sink(line_of(run_header(trace)));
+  size_t next_slot = 0;
+  std::span<const Segment> segments_left;
+  const auto next_piece = [&](Piece& piece) {
+    const bool starts_rank = segments_left.empty();
+    if (starts_rank && next_slot == trace.ranks.size()) return false;
+    if (starts_rank) segments_left = trace.calls.segments_of(trace.ranks[next_slot++]);
+    piece.rank = trace.ranks[next_slot - 1];
+    const bool own_header = starts_rank && (segments_left.empty() || trace.rank_facts.contains(piece.rank));
+    piece.segment = segments_left.first(own_header ? 0 : 1);
+    segments_left = segments_left.subspan(piece.segment.size());
+    return true;
+  };
+  std::vector<Piece> pieces;
+  ordered_pipeline(
+      trace.options.threads, pieces, next_piece, [&](Piece& piece, unsigned /*worker*/) { write_piece(trace, piece); },
+      [&](const Piece& piece) { sink(piece.text.text()); });
+}
+
+std::vector<Diagnostic> reading_problems(const Trace& trace) { return trace.problems.list(); }
+
+}  // namespace mpitrace

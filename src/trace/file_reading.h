@@ -1,0 +1,73 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "trace/input.h"
+#include "trace/trace.h"
+
+namespace mpitrace {
+
+/// A file to read, and what its name and place say of it.
+struct TraceFile {
+  std::string path;
+  uint64_t size = 0;       ///< 0 if it isn't a regular file
+  Figure number;           ///< that ends its name
+  bool per_rank = false;   ///< it is one of several, or named like a rank's file
+};
+
+/// What one file adds to a trace.
+struct FileContents {
+  std::vector<Segment> calls;
+  std::vector<Segment> structure;
+  std::vector<Header> headers;
+  std::vector<Diagnostic> problems;
+};
+
+/// Where a reader puts what it decodes.
+class FileReading {
+ public:
+  /// Stands for the rank of calls that only a later part of the file will tell.
+  static constexpr int32_t kRankToCome = -1;
+
+  FileReading(Trace& trace, const TraceFile& file, int32_t position, unsigned threads);
+
+  Input& input() { return input_; }
+  const TraceFile& file() const { return file_; }
+  unsigned threads() const { return threads_; }
+  bool keeps_everything() const { return keeps_everything_; }
+
+  /// Where to build a rank's next record. `added` must follow, with the buffer's size before it.
+  Buffer<Word>& stream(int32_t rank) { return calls_.stream(rank); }
+  void added(int32_t rank, const Buffer<Word>& stream, size_t start) {
+    const Word* record = stream.data() + start;
+    if (table_[Record::id_of(record)].structural) structure_.stream(rank).append(record, stream.size() - start);
+  }
+  void add_lost(int32_t rank, const CallSpec* call, int64_t count, Figure line = {});
+
+  /// Keeps earlier records ahead of later ones, though one of the two lies under kRankToCome.
+  void keep_order();
+  void settle_rank_to_come(int32_t rank);
+
+  void add_header(Header header) { contents_.headers.push_back(std::move(header)); }
+  void report_damage(std::string message, Figure line = {}, Figure rank = {});
+
+  /// The ranks that have records so far.
+  std::vector<int32_t> ranks();
+  FileContents finish();
+
+ private:
+  const TraceFile& file_;
+  unsigned threads_;
+  bool keeps_everything_;
+  const CallSpec* table_ = call_table().data();
+  Input input_;
+  ShardWriter calls_;
+  ShardWriter structure_;
+  FileContents contents_;
+};
+
+/// Throws LimitExceeded for a rank past the limit.
+int32_t rank_within_limit(int64_t rank);
+
+}  // namespace mpitrace

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace mpitrace {
+
+enum class Format : uint8_t { kEmpty, kJson, kDumpiBinary, kDumpiText, kDumpiMeta, kSavedReport, kForeign };
+
+struct Recognized {
+  Format format;
+  std::string_view explanation = {};  ///< what it is, for a format that isn't read as a trace
+};
+
+/// Tells a file's format from its first decompressed bytes; its name plays no part.
+Recognized recognize(std::string_view head);
+
+constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+constexpr std::string_view kDumpiMagic = "\xff\xaa\xdd" "DUMPI";
+
+}  // namespace mpitrace

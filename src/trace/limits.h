@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstddef>
+
+#include "mpitrace/support/error.h"
+
+namespace mpitrace {
+
+// docs/trace-format.md states these. The limit on ranks is kMostRanks.
+constexpr size_t kMostRecordBytes = size_t{64} << 20;
+constexpr size_t kMostArrayLength = size_t{1} << 24;
+constexpr size_t kMostNesting = 64;
+
+/// Input past a limit. Unlike damage, it stops the run.
+class LimitExceeded : public Error {
+ public:
+  using Error::Error;
+};
+
+}  // namespace mpitrace

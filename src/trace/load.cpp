@@ -1,0 +1,234 @@
+#include "mpitrace/trace/load.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <mutex>
+
+#include "mpitrace/mpi/group.h"
+#include "support/parallel.h"
+#include "support/text.h"
+#include "trace/discovery.h"
+#include "trace/dumpi/readers.h"
+#include "trace/formats.h"
+#include "trace/json/reader.h"
+#include "trace/limits.h"
+#include "trace/survey.h"
+
+namespace mpitrace {
+namespace {
+
+/// Past this, a JSON file is worth all the threads by itself.
+constexpr uint64_t kLargeFileBytes = uint64_t{2} << 20;
+
+/// In a run of several files, one that can't be read is damage. Alone, it leaves nothing to report.
+void read_unreadable(FileReading& reading, std::string_view explanation, bool part_of_a_run) {
+  if (!part_of_a_run) throw Error(fmt::format("{} {}", reading.input().name(), explanation));
+  const Figure rank = reading.file().number;
+  reading.report_damage(fmt::format("the file {}", explanation), {}, rank);
+  if (rank.known()) reading.add_lost(rank_within_limit(*rank), nullptr, 0);
+}
+
+class Loader {
+ public:
+  Loader(Trace& trace, Discovery found) : trace_(trace), found_(std::move(found)), contents_(found_.files.size()) {}
+
+  void load() {
+    read_files();
+    for (size_t position = 0; position < contents_.size(); ++position) merge_file(position);
+    index_calls();
+    settle_run();
+    survey(trace_);
+    check_ranks();
+  }
+
+ private:
+  void read_files() {
+    uint64_t total_bytes = 0;
+    std::vector<size_t> shared_out;  // each is read by one thread
+    std::vector<size_t> large;
+    for (size_t position = 0; position < found_.files.size(); ++position) {
+      const TraceFile& file = found_.files[position];
+      trace_.files.push_back(display_name(file.path));
+      total_bytes += file.size;
+      (is_worth_all_threads(file) ? large : shared_out).push_back(position);
+    }
+    if (trace_.options.progress != nullptr) trace_.options.progress->start("reading", total_bytes);
+    const unsigned threads = trace_.options.threads;
+    std::vector<JsonReader> readers(threads);
+    for (const size_t position : large) read_file(position, readers[0], threads);
+    parallel_for(shared_out.size(), threads,
+                 [&](size_t item, unsigned worker) { read_file(shared_out[item], readers[worker], 1); });
+  }
+
+  bool is_worth_all_threads(const TraceFile& file) const {
+    if (found_.files.size() == 1) return file.size == 0 || file.size > kLargeFileBytes / 32;
+    const bool few_files = found_.files.size() < size_t{8} * trace_.options.threads;
+    return few_files && file.size > kLargeFileBytes && recognize(Input(file.path).head()).format == Format::kJson;
+  }
+
+  void read_file(size_t position, JsonReader& json_reader, unsigned threads) {
+    const TraceFile& file = found_.files[position];
+    FileReading reading(trace_, file, static_cast<int32_t>(position), threads);
+    const Recognized recognized = recognize(reading.input().head());
+    try {
+      if (recognized.format == Format::kJson) {
+        json_reader.read(reading);
+      } else if (recognized.format == Format::kDumpiBinary) {
+        dumpi::read_binary(reading);
+      } else if (recognized.format == Format::kDumpiText) {
+        dumpi::read_text(reading);
+      } else if (recognized.format == Format::kEmpty) {
+        const std::string& damage = reading.input().damage();
+        read_unreadable(reading, damage.empty() ? "is empty" : "can't be read: " + damage, found_.files.size() > 1);
+      } else if (recognized.format == Format::kDumpiMeta) {
+        throw Error(reading.input().name() + " is a DUMPI .meta file; name it with that ending, beside its rank files");
+      } else {
+        read_unreadable(reading, recognized.explanation, found_.whole_run && found_.files.size() > 1);
+      }
+    } catch (const LimitExceeded& limit) {
+      throw Error(fmt::format("{}: {}", reading.input().name(), limit.what()));
+    }
+    contents_[position] = reading.finish();
+    // A run's files mostly repeat one table of sizes, so it is merged at once and not kept for each.
+    const std::lock_guard lock(mutex_);
+    for (Header& header : contents_[position].headers) merge_sizes(std::exchange(header.run.predefined_sizes, {}));
+  }
+
+  void merge_sizes(const std::vector<std::pair<Symbol, Figure>>& sizes) {
+    for (const auto& [symbol, size] : sizes) {
+      Figure& merged = predefined_sizes_.try_emplace(symbol, size).first->second;
+      if (contradict(merged, size)) {
+        throw Error(fmt::format("the files disagree on the size of {}; are they of one run?", name_of(symbol)));
+      }
+      merged = merged.or_else(size);
+    }
+  }
+
+  void merge_file(size_t position) {
+    FileContents& contents = contents_[position];
+    for (Header& header : contents.headers) {
+      merge_run_facts(header.run, trace_.files[position]);
+      const int32_t rank = header.rank.known() ? rank_within_limit(*header.rank) : Trace::kEveryRank;
+      if (header.rank.known()) trace_.ranks.push_back(rank);
+      if (!header.own.empty()) {
+        RankFacts& facts = trace_.rank_facts[header.rank.known() ? rank : lone_rank_of(contents)];
+        facts.type_sizes.merge(header.own.type_sizes);
+        facts.unrecorded.merge(header.own.unrecorded);
+      }
+      for (Diagnostic& problem : header.problems) add_problem(std::move(problem));
+      describes_a_run_ = describes_a_run_ || header.rank.known() || header.run.world_size.known();
+    }
+    for (Diagnostic& problem : contents.problems) add_problem(std::move(problem));
+    if (contents.calls.empty() && found_.files.size() > 1 && found_.files[position].number.known() && contents.headers.size() == 1) {
+      trace_.ranks.push_back(rank_within_limit(contents.headers[0].rank.value_or(*found_.files[position].number)));
+    }
+    for (const Segment& segment : contents.calls) trace_.ranks.push_back(segment.key);
+    contents.headers = std::vector<Header>();
+  }
+
+  /// A header without a rank speaks for all, unless its file is one rank's.
+  int32_t lone_rank_of(const FileContents& contents) const {
+    const auto differs = [&](const Segment& segment) { return segment.key != contents.calls[0].key; };
+    const bool lone = found_.files.size() > 1 && !contents.calls.empty() && std::ranges::none_of(contents.calls, differs);
+    return lone ? contents.calls[0].key : Trace::kEveryRank;
+  }
+
+  void add_problem(Diagnostic problem) {
+    if (problem.rank.known()) problem.ranks = {static_cast<int32_t>(*problem.rank)};
+    // Each place of damage is listed, but a warning that every file has is one warning.
+    const uint64_t subject = problem.severity == Severity::kError ? ++problem_count_ : 0;
+    trace_.problems.add(problem, subject);
+  }
+
+  void merge_run_facts(const RunFacts& added, const std::string& file) {
+    RunFacts& run = trace_.run;
+    if (contradict(run.world_size, added.world_size) && !trace_.options.world_size.known()) {
+      throw Error(fmt::format("{} has a world_size of {}, but an earlier header has {}; are they of one run?", file,
+                              *added.world_size, *run.world_size));
+    }
+    run.world_size = run.world_size.or_else(added.world_size);
+    if (trace_.options.implementation == nullptr && !added.implementation.empty() && added.implementation != run.implementation) {
+      const Implementation* named = &implementation_named(added.implementation);
+      if (trace_.implementation != nullptr && trace_.implementation != named) {
+        throw Error(fmt::format("{} names the implementation {}, but an earlier header names {}; choose with --impl",
+                                file, named->name, trace_.implementation->name));
+      }
+      trace_.implementation = named;
+      run.implementation = added.implementation;
+    }
+    run.implementation_among &= added.implementation_among;
+    run.unseen_calls = run.unseen_calls || added.unseen_calls;
+    run.raw_handles = run.raw_handles && added.raw_handles;
+  }
+
+  void index_calls() {
+    std::vector<std::vector<Segment>> calls;
+    std::vector<std::vector<Segment>> structure;
+    for (FileContents& contents : contents_) {
+      calls.push_back(std::move(contents.calls));
+      structure.push_back(std::move(contents.structure));
+    }
+    trace_.calls = ShardIndex(std::move(calls));
+    trace_.structure = ShardIndex(std::move(structure));
+    std::ranges::sort(trace_.ranks);
+    trace_.ranks.erase(std::unique(trace_.ranks.begin(), trace_.ranks.end()), trace_.ranks.end());
+    require_something_readable();
+  }
+
+  void require_something_readable() const {
+    for (const int32_t rank : trace_.ranks) {
+      RecordCursor cursor(trace_.spool, trace_.calls.segments_of(rank));
+      for (Record record; cursor.next(record);) {
+        if (record.spec().id != kLostCallsId) return;
+      }
+    }
+    if (describes_a_run_) return;
+    if (!trace_.problems.has_errors()) throw Error(trace_.files[0] + " is not a trace: it has no calls and no world_size");
+    const Diagnostic first = trace_.problems.list()[0];
+    throw Error(fmt::format("{}: {}; no call could be read", first.place(), first.message));
+  }
+
+  void settle_run() {
+    if (trace_.options.implementation != nullptr) trace_.implementation = trace_.options.implementation;
+    trace_.run.predefined_sizes.assign(predefined_sizes_.begin(), predefined_sizes_.end());
+    trace_.world_size = trace_.options.world_size.or_else(trace_.run.world_size).or_else(found_.world_size).or_else(Figure::unknown());
+    if (trace_.world_size.known()) trace_.world_size_source = WorldSizeSource::kGiven;
+    if (!found_.ignored.empty()) {
+      trace_.problems.add({Severity::kNote, Code::kIgnoredFile,
+                           fmt::format("not read, since the rank files beside it hold the run: {}", fmt::join(found_.ignored, ", "))});
+    }
+  }
+
+  void check_ranks() {
+    if (trace_.world_size.value_or(0) > kMostRanks) {
+      throw Error(fmt::format("the world has {} ranks, past the limit of {}", *trace_.world_size, kMostRanks));
+    }
+    if (!found_.whole_run || trace_.ranks.empty()) return;
+    std::vector<int32_t> missing;
+    for (int32_t rank = 0; rank < trace_.world_size.value_or(trace_.ranks.back()); ++rank) {
+      if (!trace_.slot_of(rank)) missing.push_back(rank);
+    }
+    if (missing.empty()) return;
+    trace_.problems.add({Severity::kError, Code::kMissingRank, "the run has no file for " + name_ranks(missing)});
+  }
+
+  Trace& trace_;
+  Discovery found_;
+  std::vector<FileContents> contents_;
+  std::mutex mutex_;
+  std::map<Symbol, Figure> predefined_sizes_;
+  uint64_t problem_count_ = 0;
+  bool describes_a_run_ = false;
+};
+
+}  // namespace
+
+std::shared_ptr<Trace> load_trace(std::span<const std::string> paths, const LoadOptions& options) {
+  if (paths.empty()) throw Error("no trace was named");
+  auto trace = std::make_shared<Trace>(options);
+  Loader(*trace, discover(paths)).load();
+  return trace;
+}
+
+}  // namespace mpitrace

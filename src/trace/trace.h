@@ -1,0 +1,86 @@
+#pragma once
+
+#include <algorithm>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "mpitrace/trace/load.h"
+#include "support/shards.h"
+#include "trace/header.h"
+#include "trace/record.h"
+
+namespace mpitrace {
+
+enum class WorldSizeSource : uint8_t { kNone, kGiven, kRecorded, kInferred };
+
+struct Trace {
+  static constexpr int32_t kEveryRank = -1;
+
+  explicit Trace(const LoadOptions& given) : options(given), spool(given.memory_bytes) {}
+
+  LoadOptions options;
+  Spool spool;
+  ShardIndex calls;      ///< by rank; a segment's origin is its place in `files`
+  ShardIndex structure;  ///< a copy of the calls whose row is `structural`
+  std::vector<int32_t> ranks;  ///< those present, ascending
+  std::vector<std::string> files;
+
+  RunFacts run;
+  std::map<int32_t, RankFacts> rank_facts;
+  DiagnosticLog problems;
+
+  const Implementation* implementation = nullptr;
+  ImplementationSet fitting = kEveryImplementation;  ///< those that could have made it
+  Figure world_size = Figure::unknown();
+  WorldSizeSource world_size_source = WorldSizeSource::kNone;
+
+  /// The rank's place in `ranks`.
+  std::optional<size_t> slot_of(int64_t rank) const {
+    if (rank >= 0 && rank < std::ssize(ranks) && ranks[rank] == rank) return rank;
+    const auto found = std::ranges::lower_bound(ranks, rank);
+    if (found == ranks.end() || *found != rank) return std::nullopt;
+    return found - ranks.begin();
+  }
+  /// What applies to a rank: first what was said of all, then of it.
+  std::vector<const RankFacts*> facts_of(int32_t rank) const;
+};
+
+/// Walks one rank's records. A record stays valid until the next is taken.
+class RecordCursor {
+ public:
+  RecordCursor(const Spool& spool, std::span<const Segment> segments, Progress* progress = nullptr)
+      : spool_(&spool), segments_(segments), progress_(progress) {}
+
+  bool next(Record& record) {
+    if (at_ == end_ && !open_next_segment()) return false;
+    record = Record(at_, table_);
+    at_ += Record::length_of(at_);
+    return true;
+  }
+
+  /// The place in Trace::files of the last record's file.
+  int32_t file() const { return file_; }
+
+ private:
+  bool open_next_segment();
+
+  const Spool* spool_;
+  std::span<const Segment> segments_;
+  Progress* progress_;
+  const CallSpec* table_ = call_table().data();
+  const Word* at_ = nullptr;
+  const Word* end_ = nullptr;
+  int32_t file_ = 0;
+  Buffer<Word> scratch_;
+};
+
+/// Fills in the file and line of a diagnostic that has only a rank and an index.
+void locate(const Trace& trace, Diagnostic& diagnostic);
+
+/// The amount that cursors over all of the calls advance a Progress by.
+uint64_t size_for_progress(const Trace& trace);
+
+}  // namespace mpitrace
