@@ -1,0 +1,110 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "mpitrace/mpi/calls.h"
+#include "mpitrace/mpi/darray.h"
+#include "mpitrace/mpi/dims.h"
+#include "mpitrace/mpi/group.h"
+#include "mpitrace/support/figure.h"
+
+namespace mpitrace {
+
+/// A name that many entries share. Its id is dense, and unique among the entries of one worker.
+struct Label {
+  uint32_t id = 0;
+  std::string text;
+};
+
+/// Its name is the same on all its ranks and in every run. Its id is dense, and unique in a replay.
+struct CommIdentity {
+  uint32_t id = 0;
+  std::string name;
+  Figure size;  ///< of both groups, for an intercommunicator
+};
+
+/// What one operation moves. docs/bytes.md defines the byte counts. Peers are world ranks.
+struct Transfer {
+  Kind kind = Kind::kNone;
+  bool is_message = false;  ///< a point-to-point message leaves this rank
+  Figure send_bytes;
+  Figure recv_bytes;
+  Figure recv_capacity;
+  Figure dest;
+  Figure source;
+  Figure target;
+  Figure root;
+  // Of the send side, or of the only side.
+  Figure count;
+  Figure tag;
+  const Label* datatype = nullptr;
+  // Of the receive side, where there are two.
+  Figure recv_count;
+  Figure recv_tag;
+  const Label* recv_datatype = nullptr;
+  const CommIdentity* comm = nullptr;
+  const Label* file = nullptr;
+};
+
+/// Bytes that a collective delivers to this rank from one world rank, or from each of a group.
+struct Inflow {
+  int64_t bytes = 0;
+  int64_t source = 0;
+  const Group* each_of = nullptr;
+};
+
+/// A list that may be unknown.
+using MaybeList = std::optional<std::vector<int64_t>>;
+
+struct BuiltType {
+  Layout layout;
+  const Label* name = nullptr;
+  const Label* recipe = nullptr;  ///< such as "vector(3, 2, 4, MPI_INT)"
+  std::shared_ptr<const Darray> darray;
+};
+
+/// A process grid that MPI_Dims_create gave or MPI_Cart_create took.
+struct ProcessGrid {
+  Figure nodes;
+  MaybeList dims;
+  MaybeList balanced;
+  std::string_view source;  ///< "recorded", "implementation" or "balanced"; empty for MPI_Cart_create
+  bool lopsided = false;
+};
+
+/// What only some entries have.
+struct Details {
+  std::vector<Transfer> parts;  ///< of MPI_Startall
+  std::vector<Inflow> inflows;  ///< if ReplayOptions::inflows
+  std::optional<BuiltType> type;
+  std::optional<ProcessGrid> grid;
+  const CommIdentity* new_comm = nullptr;
+  // Further answers, by their keys in a report: "comm_size", "rank_dest", "coords" and so on.
+  std::vector<std::pair<std::string_view, Figure>> figures;
+  std::vector<std::pair<std::string_view, MaybeList>> lists;
+};
+
+/// A call, with all that the replay worked out about it. What it points to lives as long as the Replay.
+struct Entry {
+  int32_t rank = 0;
+  int64_t index = 0;
+  uint16_t call_id = 0;
+  std::string_view call;
+  Figure time;  ///< in nanoseconds
+  const Label* site = nullptr;
+  Transfer transfer;
+  std::unique_ptr<Details> details;
+
+  /// The operations that make up the call: the parts of MPI_Startall, or else the call itself.
+  std::span<const Transfer> operations() const {
+    if (details && !details->parts.empty()) return details->parts;
+    return {&transfer, transfer.kind == Kind::kNone ? 0U : 1U};
+  }
+};
+
+}  // namespace mpitrace

@@ -1,0 +1,113 @@
+#include "replay/communicators/group_calls.h"
+
+#include "support/text.h"
+
+namespace mpitrace {
+namespace {
+
+KeyPair object_key(const Record& call) {
+  const Role role = call.spec().has(Role::kWindow) ? Role::kWindow : Role::kFile;
+  return {static_cast<uint64_t>(role), call[role].key()};
+}
+
+}  // namespace
+
+const Group* GroupCalls::group(SimulatedRank& rank, Role role) {
+  const Value handle = rank.call()[role];
+  if (const Group** held = rank.groups.find(handle)) return *held;
+  const bool may_be_raw = simulation_.trace.run.raw_handles || handle.is_symbol();
+  if (may_be_raw && rank.args().is(handle, Symbol::kGroupEmpty)) return simulation_.pool.intern(Group::of({}));
+  if (!rank.may_hold_strays) report_bad_handle(rank.reporter(), rank.args(), role, handle, rank.groups.lifetimes(handle) > 0);
+  return unknown();
+}
+
+void GroupCalls::run(SimulatedRank& rank) {
+  const Record& call = rank.call();
+  const Rule rule = call.spec().rule;
+  if (rule == Rule::kOpenWindow || rule == Rule::kOpenFile) {
+    rank.groups_of_objects[object_key(call)] = rank.comm(Role::kComm).view.local;
+  } else if (rule == Rule::kClose) {
+    rank.groups_of_objects.erase(object_key(call));
+  } else if (rule == Rule::kGroupFree) {
+    if (rank.groups.find(call[Role::kGroup]) != nullptr) {
+      rank.groups.release(call[Role::kGroup]);
+    } else if (call[Role::kGroup].is_given()) {
+      group(rank, Role::kGroup);
+    }
+  } else if (call.spec().has(Role::kNewGroup)) {
+    const Group* made = unknown();
+    rank.reporter().attempt([&] { made = result_of(rank); });
+    const Value output = call[Role::kNewGroup];
+    if (output.is_handle() && !output.is_symbol()) rank.groups.bind(output, made);
+  }
+}
+
+const Group* GroupCalls::result_of(SimulatedRank& rank) {
+  switch (rank.call().spec().rule) {
+    case Rule::kGroupOf:
+    case Rule::kRemoteGroupOf:
+      return group_of_object(rank);
+    case Rule::kGroupInclude:
+    case Rule::kGroupExclude:
+      return selection(rank);
+    case Rule::kGroupFromSet:
+      return process_set(rank);
+    case Rule::kUnknownCall:
+      return unknown();
+    default:
+      return combination(rank);
+  }
+}
+
+const Group* GroupCalls::group_of_object(SimulatedRank& rank) {
+  if (!rank.call().spec().has(Role::kComm)) {
+    const Group** opened = rank.groups_of_objects.find(object_key(rank.call()));
+    return opened != nullptr ? *opened : unknown();
+  }
+  const CommView& view = rank.comm(Role::kComm).view;
+  if (rank.call().spec().rule == Rule::kGroupOf) return view.local;
+  if (view.comm->shared && !view.comm->is_inter()) throw InvalidArgument(view.name() + " is no intercommunicator");
+  return view.comm->is_inter() ? view.peers : unknown();
+}
+
+template <class Make>
+const Group* GroupCalls::once(const Group* operand, uint64_t operation, const Make& make) {
+  const KeyPair key(reinterpret_cast<uintptr_t>(operand), operation);
+  if (const Group** known = results_.find(key)) return *known;
+  const Group* made = simulation_.pool.intern(make());
+  return results_[key] = made;
+}
+
+const Group* GroupCalls::selection(SimulatedRank& rank) {
+  const Arguments args = rank.args();
+  const Group* from = group(rank, Role::kGroup);
+  const bool by_ranges = args.spec().has(Role::kRanges);
+  const MaybeList list = args.numbers(by_ranges ? Role::kRanges : Role::kRanks, args.length(Role::kCount));
+  if (!list) return unknown();
+  uint64_t operation = args.spec().id;
+  for (const int64_t element : *list) operation = mix_bits(operation, element);
+  return once(from, operation, [&] {
+    const std::vector<int64_t> ranks = by_ranges ? expand_ranges(*list, from->size()) : *list;
+    return args.spec().rule == Rule::kGroupInclude ? from->include(ranks) : from->exclude(ranks);
+  });
+}
+
+const Group* GroupCalls::combination(SimulatedRank& rank) {
+  const Rule rule = rank.call().spec().rule;
+  const Group* first = group(rank, Role::kGroup);
+  const Group* second = group(rank, Role::kOtherGroup);
+  return once(first, mix_bits(static_cast<uint64_t>(rule), reinterpret_cast<uintptr_t>(second)), [&] {
+    if (rule == Rule::kGroupUnion) return first->united_with(*second);
+    return rule == Rule::kGroupIntersection ? first->intersected_with(*second) : first->without(*second);
+  });
+}
+
+const Group* GroupCalls::process_set(SimulatedRank& rank) {
+  const Value name = rank.call()[Role::kName];
+  const int32_t self = rank.world_rank();
+  if (name.is_text() && equal_in_any_case(name.text(), "mpi://WORLD")) return simulation_.pool.world().groups[0];
+  if (name.is_text() && equal_in_any_case(name.text(), "mpi://SELF")) return simulation_.pool.intern(Group::of({&self, 1}));
+  return unknown();
+}
+
+}  // namespace mpitrace

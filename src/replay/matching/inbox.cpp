@@ -1,0 +1,222 @@
+#include "replay/matching/inbox.h"
+
+#include <algorithm>
+
+namespace mpitrace {
+namespace {
+
+bool fits(const Message& message, const Pattern& pattern) {
+  return message.context == pattern.context && (!pattern.tag.applies() || pattern.tag == message.tag);
+}
+
+Match match_of(const Message& message, int32_t source, bool threaded) {
+  if (message.follows_a_loss) return {Match::Is::kUncertain, Figure::unknown(), source};
+  return {threaded ? Match::Is::kUncertain : Match::Is::kCertain, message.bytes, source, message.tag, message.signature};
+}
+
+/// An optional receive may have got nothing, which is a candidate too.
+Figure with_nothing_as_candidate(Figure bytes, const Pattern& pattern) {
+  return pattern.optional && bytes != 0 ? Figure::unknown() : bytes;
+}
+
+}  // namespace
+
+Inbox::Inbox(const Trace& trace, const PostOffice& post, int32_t rank) : trace_(trace), post_(post) {
+  std::span<const Segment> segments = post.messages.segments_of(rank);
+  const size_t most_buffered = std::clamp<size_t>((size_t{256} << 10) / std::min(segments.size() + 1, trace.ranks.size()), 16, 2048);
+  while (!segments.empty()) {
+    const int32_t slot = segments[0].origin;
+    const size_t count = std::ranges::upper_bound(segments, slot, {}, &Segment::origin) - segments.begin();
+    const Correspondent& facts = post.correspondents[slot];
+    senders_.push_back({trace.ranks[slot], &facts, segments.first(count), {trace.spool, segments.first(count), facts, most_buffered}});
+    segments = segments.subspan(count);
+  }
+  for (Sender& sender : senders_) sender_of_rank_[sender.rank] = &sender;
+}
+
+Match Inbox::take(const Pattern& pattern) {
+  if (Wildcards* wildcards = wildcards_.find(pattern.context)) ++wildcards->receives;
+  return pattern.source.applies() ? take_from(*pattern.source, pattern) : take_from_any(pattern);
+}
+
+Match Inbox::take_from(int64_t source, const Pattern& pattern) {
+  Sender** found = sender_of_rank_.find(source);
+  if (found == nullptr) return nothing_from(source, pattern);
+  Sender& sender = **found;
+  const bool plain = !pattern.optional && !pattern.tag.is_unknown() && sender.facts->cancelled_sends.empty();
+  if (!plain) enqueue_rest(sender);
+
+  Queue* queue = sender.queued > 0 ? find_queue(pattern.context, source) : nullptr;
+  if (queue != nullptr && queue->messages.lane(pattern.tag.or_else({})) != nullptr) return take_from_queue(*queue, pattern);
+  // Every doubt arises with the sender's messages all queued, so any that are left here are certain.
+  for (Message message; sender.stream.next(message);) {
+    if (fits(message, pattern)) return match_of(message, sender.rank, sender.facts->threaded);
+    enqueue(sender, message);
+  }
+  return nothing_from(source, pattern);
+}
+
+Match Inbox::nothing_from(int64_t source, const Pattern& pattern) const {
+  const std::optional<size_t> slot = trace_.slot_of(source);
+  if (!slot || !post_.correspondents[*slot].sends_are_whole) return {Match::Is::kUncertain, Figure::unknown(), source};
+  return {Match::Is::kNone, pattern.optional ? 0 : Figure::unknown(), source};
+}
+
+Match Inbox::take_from_queue(Queue& queue, const Pattern& pattern) {
+  Sender& sender = *queue.sender;
+  MessageQueue& messages = queue.messages;
+  MessageQueue::Lane& lane = *messages.lane(pattern.tag.or_else({}));
+  const Message head = messages.head(lane);
+  // Where nothing can have taken the head, it is next, whatever doubts lie on other tags.
+  int64_t doubts = doubts_on(queue, head.tag) == 0 ? 0 : doubts_on(queue, pattern.tag);
+  if (pattern.tag.is_unknown()) doubts = lane.length;
+
+  Match match = match_of(head, sender.rank, sender.facts->threaded);
+  if (doubts > 0 || pattern.optional) {
+    const bool all_listed = lane.length > doubts || sender.facts->sends_are_whole;
+    const bool agreed = all_listed && messages.run_of(lane, doubts + 1) >= std::min<int64_t>(doubts + 1, lane.length);
+    match = {Match::Is::kUncertain, with_nothing_as_candidate(agreed ? head.bytes : Figure::unknown(), pattern), sender.rank};
+  }
+  if (pattern.optional || pattern.tag.is_unknown()) {
+    messages.add_doubt(pattern.tag);
+    return match;
+  }
+  // The head is gone now, whether to this receive or to an earlier one.
+  if (doubts > 0 && !pattern.tag.applies()) messages.spread_doubt();
+  messages.pop(head.tag);
+  --sender.queued;
+  return match;
+}
+
+Match Inbox::take_from_any(const Pattern& pattern) {
+  Wildcards& wildcards = wildcards_in(pattern.context);
+  const Figure tag = pattern.tag.or_else({});
+  Candidates& candidates = tag.applies() ? wildcards.by_tag[*tag] : wildcards.any_tag;
+  std::vector<Queue*>& queues = candidates.queues;
+  for (size_t kept = 0; kept < std::min<size_t>(2, queues.size());) {
+    if (queues[kept]->messages.lane(tag) != nullptr) {
+      ++kept;
+    } else {
+      queues[kept] = queues.back();
+      queues.pop_back();
+    }
+  }
+  const bool whole = all_whole(*pattern.senders);
+  if (whole && queues.empty()) return {Match::Is::kNone, pattern.optional ? 0 : Figure::unknown()};
+  if (whole && queues.size() == 1) {
+    Match match = take_from_queue(*queues[0], pattern);
+    if (pattern.optional) match.source = Figure::unknown();
+    return match;
+  }
+  Match match;
+  if (whole && !pattern.tag.is_unknown()) {
+    match.bytes = with_nothing_as_candidate(agreed_bytes(candidates, tag, wildcards.receives), pattern);
+  }
+  ++candidates.doubts;
+  ++wildcards.doubts;
+  return match;
+}
+
+/// Thousands of senders would make a scan for each receive quadratic. So an agreement is kept for as
+/// long as no candidate can change, and a queue that disagrees is looked at first the next time.
+Figure Inbox::agreed_bytes(Candidates& candidates, Figure tag, int64_t receives) {
+  if (receives < candidates.agreed_until) return candidates.agreed_bytes;
+  std::vector<Queue*>& queues = candidates.queues;
+  Figure bytes;
+  int64_t spare = INT32_MAX;
+  for (size_t i = 0; i < queues.size(); ++i) {
+    MessageQueue& messages = queues[i]->messages;
+    MessageQueue::Lane* lane = messages.lane(tag);
+    if (lane == nullptr) {
+      queues[i--] = queues.back();
+      queues.pop_back();
+      continue;
+    }
+    if (!bytes.applies()) bytes = messages.head(*lane).bytes;
+    const int64_t run = messages.run_of(*lane, lane->length);
+    if (run < lane->length) spare = std::min(spare, run - doubts_on(*queues[i], tag) - 1);
+    if (spare < 0 || !bytes.known() || messages.head(*lane).bytes != bytes) {
+      std::swap(queues[i], queues[1]);
+      return Figure::unknown();
+    }
+  }
+  // One receive takes at most one message from a lane, and adds at most one doubt.
+  candidates.agreed_bytes = bytes;
+  candidates.agreed_until = receives + spare / 2;
+  return bytes;
+}
+
+int64_t Inbox::doubts_on(const Queue& queue, Figure tag) const {
+  const int64_t own = queue.messages.own_doubts(tag);
+  const Wildcards* wildcards = wildcards_.find(queue.context);
+  if (wildcards == nullptr) return own;
+  if (!tag.known()) return own + wildcards->doubts;
+  const Candidates* of_tag = wildcards->by_tag.find(*tag);
+  return own + wildcards->any_tag.doubts + (of_tag != nullptr ? of_tag->doubts : 0);
+}
+
+Inbox::Queue* Inbox::find_queue(Context context, int64_t source) {
+  Queue** found = queue_of_.find({context, source});
+  return found != nullptr ? *found : nullptr;
+}
+
+void Inbox::enqueue(Sender& sender, const Message& message) {
+  Queue*& queue = queue_of_[{message.context, sender.rank}];
+  if (queue == nullptr) queue = queues_.emplace_back(std::make_unique<Queue>(Queue{&sender, message.context, {}})).get();
+  queue->messages.push(message);
+  if (sender.stream.cancel_of(message) == Outcome::Cancel::kAsked) queue->messages.add_doubt(message.tag);
+  ++sender.queued;
+}
+
+void Inbox::enqueue_rest(Sender& sender) {
+  for (Message message; sender.stream.next(message);) enqueue(sender, message);
+}
+
+Inbox::Wildcards& Inbox::wildcards_in(Context context) {
+  if (!std::exchange(has_wildcards_, true)) {
+    for (Sender& sender : senders_) enqueue_rest(sender);
+    for (const std::unique_ptr<Queue>& queue : queues_) {
+      Wildcards& wildcards = wildcards_[queue->context];
+      wildcards.any_tag.queues.push_back(queue.get());
+      queue->messages.for_each([&](const Message& message) {
+        std::vector<Queue*>& of_tag = wildcards.by_tag[message.tag].queues;
+        if (of_tag.empty() || of_tag.back() != queue.get()) of_tag.push_back(queue.get());
+      });
+    }
+  }
+  return wildcards_[context];
+}
+
+bool Inbox::all_whole(const Group& senders) {
+  const auto key = reinterpret_cast<uintptr_t>(&senders);
+  if (const bool* known = whole_groups_.find(key)) return *known;
+  bool whole = senders.complete() && std::ranges::none_of(post_.open_senders, [&](int32_t rank) { return senders.has(rank); });
+  const bool all_traced = trace_.world_size == std::ssize(trace_.ranks) && trace_.world_size == trace_.ranks.back() + 1;
+  for (int64_t member = 0; whole && !all_traced && member < *senders.size(); ++member) {
+    whole = trace_.slot_of(*senders.world_rank(member)).has_value();
+  }
+  return whole_groups_[key] = whole;
+}
+
+void Inbox::for_each_message(const Visit& visit) const {
+  constexpr size_t kBuffered = 2048;
+  for (const Sender& sender : senders_) {
+    MessageStream stream(trace_.spool, sender.segments, *sender.facts, kBuffered);
+    for (Message message; stream.next(message);) visit(sender.rank, message);
+  }
+}
+
+void Inbox::for_each_left_over(const Visit& visit) {
+  for (Sender& sender : senders_) {
+    for (Message message; sender.stream.next(message);) {
+      if (!message.follows_a_loss && sender.stream.cancel_of(message) != Outcome::Cancel::kAsked) visit(sender.rank, message);
+    }
+  }
+  for (const std::unique_ptr<Queue>& queue : queues_) {
+    queue->messages.for_each([&](const Message& message) {
+      if (!message.follows_a_loss && doubts_on(*queue, message.tag) == 0) visit(queue->sender->rank, message);
+    });
+  }
+}
+
+}  // namespace mpitrace

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "replay/matching/message.h"
+
+namespace mpitrace {
+
+/// The messages from one sender in one context that no receive has surely taken yet, in order.
+///
+/// A receive whose match is uncertain leaves its candidates here and adds a *doubt*. With d doubts
+/// on a lane, up to d of its messages may be gone already, so the next receive gets one of the
+/// first d + 1.
+class MessageQueue {
+ public:
+  /// The messages that one pattern matches: those with one tag, or all.
+  struct Lane {
+    uint32_t head = 0;
+    uint32_t tail = 0;
+    uint32_t length = 0;
+    // So many messages from the head on are known to be of one size. This only ever moves forward.
+    uint32_t run = 0;
+    uint32_t run_last = 0;
+    int64_t doubts = 0;  ///< from receives and cancelled sends of this very sender
+  };
+
+  void push(const Message& message);
+
+  /// A `tag` that doesn't apply stands for any. Null if the lane has no messages.
+  Lane* lane(Figure tag) {
+    Lane* found = tag.applies() ? by_tag_.find(*tag) : &all_;
+    return found != nullptr && found->length > 0 ? found : nullptr;
+  }
+  const Message& head(const Lane& lane) const { return node(lane.head).message; }
+  /// Takes the first message with this tag.
+  void pop(int32_t tag);
+
+  /// How many messages from the head on are of its size. It stops counting at `enough`.
+  uint32_t run_of(Lane& lane, int64_t enough);
+
+  /// Records that one message of the lane may be gone.
+  void add_doubt(Figure tag);
+  /// Records that the message which pop took may have been gone already, and one of any tag in its place.
+  void spread_doubt() { ++doubts_on_any_tag_; }
+  int64_t own_doubts(Figure tag) const;
+
+  template <class Visit>
+  void for_each(const Visit& visit) const {
+    for (const Node& queued : nodes_) {
+      if (!queued.taken) visit(queued.message);
+    }
+  }
+
+ private:
+  struct Node {
+    Message message;
+    uint32_t next_of_tag = 0;
+    bool taken = false;
+  };
+
+  Node& node(uint32_t position) { return nodes_[position - first_position_]; }
+  const Node& node(uint32_t position) const { return nodes_[position - first_position_]; }
+  uint32_t next_in(const Lane& lane, uint32_t position) const;
+  void remove(Lane& lane, uint32_t position);
+
+  std::vector<Node> nodes_;
+  uint32_t first_position_ = 0;
+  Lane all_;
+  FlatMap<Lane> by_tag_;
+  int64_t doubts_on_any_tag_ = 0;
+};
+
+}  // namespace mpitrace

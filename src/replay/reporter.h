@@ -1,0 +1,89 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <string>
+
+#include "mpitrace/support/flat_map.h"
+#include "support/text.h"
+#include "trace/trace.h"
+
+namespace mpitrace {
+
+/// Why the replay can't know something. All that it leaves unknown shares one diagnostic.
+struct Mystery {
+  Code code = Code::kUnfollowed;
+  std::string reason;  ///< empty if an error has already said why
+};
+
+/// Files diagnostics against the call that one rank is at.
+class Reporter {
+ public:
+  /// With no log, it only notes whether a call has failed.
+  Reporter(const Trace& trace, int32_t rank, DiagnosticLog* log) : trace_(&trace), rank_(rank), log_(log) {}
+
+  void move_to(const Record& call, int64_t index, int32_t file) {
+    call_ = &call;
+    index_ = index;
+    file_ = file;
+    failed_ = false;
+  }
+
+  int64_t index() const { return index_; }
+  bool failed() const { return failed_; }
+
+  /// `message()` is called only for the first of a kind, since a trace may repeat a fault millions of times.
+  template <class Message>
+  [[gnu::noinline]] void report(Severity severity, Code code, uint64_t subject, const Message& message) {
+    failed_ = failed_ || severity == Severity::kError;
+    Diagnostic* first = log_ != nullptr ? log_->count(severity, code, subject, rank_, index_) : nullptr;
+    if (first == nullptr) return;
+    first->message = fmt::format("{}: {}", shorten(call_->name(), 80), message());
+    first->file = trace_->files[file_];
+    first->line = call_->line();
+  }
+
+  /// Repeats are those of the same function, and of the same argument if one is given.
+  template <class Message>
+  void error(Code code, const Message& message, Role role = Role::kNone) {
+    report(Severity::kError, code, subject_for(role), message);
+  }
+  template <class Message>
+  void warning(Code code, const Message& message, Role role = Role::kNone) {
+    report(Severity::kWarning, code, subject_for(role), message);
+  }
+
+  /// Runs `work`, and turns what MPI's rules throw into an error. Returns whether it ran through.
+  template <class Work>
+  bool attempt(const Work& work) {
+    try {
+      work();
+      return true;
+    } catch (const InvalidArgument& invalid) {
+      error(Code::kInvalidArgument, [&] { return invalid.what(); });
+    } catch (const Overflow& overflow) {
+      error(Code::kOverflow, [&] { return overflow.what(); });
+    }
+    return false;
+  }
+
+  void check_recorded(Role role, Figure recorded, Figure replayed) {
+    if (!contradict(recorded, replayed)) return;
+    warning(Code::kRecordedMismatch, [&] {
+      return fmt::format("the trace has {} for {}, but the replay gives {}", *recorded, call_->spec().name_of(role), *replayed);
+    }, role);
+  }
+
+ private:
+  uint64_t subject_for(Role role) const { return join_keys(call_->spec().id, static_cast<int64_t>(role)); }
+
+  const Trace* trace_;
+  int32_t rank_;
+  DiagnosticLog* log_;
+  const Record* call_ = nullptr;
+  int64_t index_ = 0;
+  int32_t file_ = 0;
+  bool failed_ = false;
+};
+
+}  // namespace mpitrace
