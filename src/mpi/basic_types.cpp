@@ -1,6 +1,6 @@
 #include "mpitrace/mpi/basic_types.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -32,7 +32,11 @@ constexpr BasicType kBasicTypes[] = {
     {"MPI_C_COMPLEX", kComplex, 4, {0x4c000840, 69, 0x4c000812, 0x212}},
     {"MPI_C_FLOAT_COMPLEX", kComplex, 4, {0x4c000840, 69, 0x4c000813, 0x212}, nullptr, kSynonym},
     {"MPI_C_DOUBLE_COMPLEX", kComplex, 8, {0x4c001041, 70, 0x4c001014, 0x216}},
-    {"MPI_C_LONG_DOUBLE_COMPLEX", kComplex, 0, {0x4c002042, 71, 0x4c001015, 0x224}, &Platform::long_double_size},
+    {"MPI_C_LONG_DOUBLE_COMPLEX",
+     kComplex,
+     0,
+     {0x4c002042, 71, 0x4c001015, 0x224},
+     &Platform::long_double_size},
     {"MPI_2INT", kPair, 4, {0x4c000816, 52, 0x4c000816, 0x22b}},
     {"MPI_C_BOOL", kScalar, 1, {0x4c00013f, 68, 0x4c000117, 0x238}},
     {"MPI_SIGNED_CHAR", kScalar, 1, {0x4c000118, 36, 0x4c000118, 0x244}},
@@ -79,7 +83,11 @@ constexpr BasicType kBasicTypes[] = {
     {"MPI_CXX_FLOAT_COMPLEX", kComplex, 4, {0x4c000834, 55, kNoValue, 0x213}},
     {"MPI_CXX_COMPLEX", kComplex, 4, {kNoValue, 55, kNoValue, kNoValue}, nullptr, kSynonym},
     {"MPI_CXX_DOUBLE_COMPLEX", kComplex, 8, {0x4c001035, 56, kNoValue, 0x217}},
-    {"MPI_CXX_LONG_DOUBLE_COMPLEX", kComplex, 0, {0x4c002036, 57, kNoValue, 0x225}, &Platform::long_double_size},
+    {"MPI_CXX_LONG_DOUBLE_COMPLEX",
+     kComplex,
+     0,
+     {0x4c002036, 57, kNoValue, 0x225},
+     &Platform::long_double_size},
     {"MPI_CXX_BOOL", kScalar, 1, {0x4c000133, 54, kNoValue, 0x239}},
     {"MPI_LOGICAL1", kScalar, 1, {0x4c000147, 29, kNoValue, 0x2c0}},
     {"MPI_LOGICAL2", kScalar, 2, {0x4c000248, 30, kNoValue, 0x2c8}},
@@ -143,7 +151,8 @@ Layout number_layout(int64_t part_size, int parts) {
 
 Layout basic_layout(size_t index, const Platform& platform) {
   const BasicType& type = kBasicTypes[index];
-  return layout_with_scalar(index, type.platform_size != nullptr ? platform.*type.platform_size : type.scalar_size);
+  return layout_with_scalar(index,
+                            type.platform_size != nullptr ? platform.*type.platform_size : type.scalar_size);
 }
 
 Layout basic_layout_of_size(size_t index, int64_t size) {

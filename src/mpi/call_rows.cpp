@@ -20,7 +20,8 @@ constexpr unsigned kAllForms = kLarge | kImmediate | kPersistent;
 constexpr std::string_view kSendParameters = "_ count datatype dest tag comm";
 constexpr std::string_view kReductionParameters = "sendbuf recvbuf count datatype op comm";
 constexpr std::string_view kExchangeParameters = "sendbuf sendcount sendtype recvbuf recvcount recvtype comm";
-constexpr std::string_view kRootedParameters = "sendbuf sendcount sendtype recvbuf recvcount recvtype root comm +comm_rank";
+constexpr std::string_view kRootedParameters =
+    "sendbuf sendcount sendtype recvbuf recvcount recvtype root comm +comm_rank";
 constexpr std::string_view kFileParameters = "fh _ count datatype >status";
 constexpr std::string_view kFileAtParameters = "fh offset _ count datatype >status";
 constexpr std::string_view kPutParameters =
@@ -28,11 +29,13 @@ constexpr std::string_view kPutParameters =
 constexpr std::string_view kVectorParameters = "count blocklength stride oldtype >newtype";
 constexpr std::string_view kIndexedParameters =
     "count array_of_blocklengths[count] array_of_displacements[count] oldtype >newtype";
-constexpr std::string_view kBlockParameters = "count blocklength array_of_displacements[count] oldtype >newtype";
+constexpr std::string_view kBlockParameters =
+    "count blocklength array_of_displacements[count] oldtype >newtype";
 constexpr std::string_view kStructParameters =
     "count array_of_blocklengths[count] array_of_displacements[count] array_of_types[count] >newtype";
 constexpr std::string_view kWaitallParameters = "count &array_of_requests[count] >array_of_statuses[count]";
-constexpr std::string_view kTestallParameters = "count &array_of_requests[count] >flag >array_of_statuses[count]";
+constexpr std::string_view kTestallParameters =
+    "count &array_of_requests[count] >flag >array_of_statuses[count]";
 constexpr std::string_view kWaitanyParameters = "count &array_of_requests[count] >index >status";
 constexpr std::string_view kTestanyParameters = "count &array_of_requests[count] >index >flag >status";
 constexpr std::string_view kSomeParameters =

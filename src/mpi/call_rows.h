@@ -10,10 +10,10 @@ namespace mpitrace {
 /// The forms that derive from a row, beside the row's own.
 enum Forms : uint8_t {
   kOnly = 0,
-  kLarge = 1,        ///< a `_c` twin of each form
-  kImmediate = 2,    ///< Isend, Rput, File_iread: a request in place of any status
-  kPersistent = 4,   ///< `_init`
-  kSplit = 8,        ///< `_begin` and `_end`
+  kLarge = 1,           ///< a `_c` twin of each form
+  kImmediate = 2,       ///< Isend, Rput, File_iread: a request in place of any status
+  kPersistent = 4,      ///< `_init`
+  kSplit = 8,           ///< `_begin` and `_end`
   kIsNonblocking = 16,  ///< the row itself returns a request
   kIsPersistent = 32,
 };

@@ -32,8 +32,9 @@ void assign_slots(CallSpec& spec) {
     if (parameter.role != Role::kNone) spec.slots[static_cast<size_t>(parameter.role)] = spec.slot_count++;
   }
   constexpr std::pair<Role, Role> kStandIns[] = {
-      {Role::kCount, Role::kOutCount},    {Role::kSendCount, Role::kCount},   {Role::kRecvCount, Role::kCount},
-      {Role::kSendType, Role::kDatatype}, {Role::kRecvType, Role::kDatatype}, {Role::kSendTag, Role::kTag},
+      {Role::kCount, Role::kOutCount},    {Role::kSendCount, Role::kCount},
+      {Role::kRecvCount, Role::kCount},   {Role::kSendType, Role::kDatatype},
+      {Role::kRecvType, Role::kDatatype}, {Role::kSendTag, Role::kTag},
       {Role::kRecvTag, Role::kTag}};
   for (const auto& [role, stand_in] : kStandIns) {
     if (!spec.has(role)) spec.slots[static_cast<size_t>(role)] = spec.slot_of(stand_in);
@@ -116,7 +117,8 @@ class TableBuilder {
     }
   }
 
-  void add(const std::string& name, Rule rule, Form form, std::vector<Parameter> parameters, bool with_large_twin) {
+  void add(const std::string& name, Rule rule, Form form, std::vector<Parameter> parameters,
+           bool with_large_twin) {
     CallSpec& spec = specs_.emplace_back();
     spec.id = spec.plain_id = static_cast<uint16_t>(specs_.size() - 1);
     spec.name = name.starts_with("MPIO_") || name.starts_with('(') ? name : "MPI_" + name;
@@ -175,7 +177,9 @@ std::string_view name_of(Kind kind) {
 }
 
 std::string_view CallSpec::name_of(Role role) const {
-  const auto serves = [&](const Parameter& parameter) { return has(role) && slot_of(parameter.role) == slot_of(role); };
+  const auto serves = [&](const Parameter& parameter) {
+    return has(role) && slot_of(parameter.role) == slot_of(role);
+  };
   const auto parameter = std::ranges::find_if(parameters, serves);
   return parameter != parameters.end() ? parameter->name : "an argument";
 }

@@ -1,6 +1,7 @@
 #include "mpitrace/mpi/darray.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "mpitrace/mpi/topology.h"
 #include "support/text.h"
@@ -48,8 +49,9 @@ Darray::Darray(std::vector<DarrayDimension> dimensions, ArrayOrder order)
     if (!darg || distribution == Distribution::kNone) continue;
     require_positive("array_of_dargs", i, *darg);
     if (distribution == Distribution::kBlock && *darg < divide_up(gsize, psize)) {
-      throw InvalidArgument(fmt::format("array_of_dargs[{}] is {}, but {} of that length can't cover {} elements", i,
-                                        *darg, counted(psize, "block"), gsize));
+      throw InvalidArgument(
+          fmt::format("array_of_dargs[{}] is {}, but {} of that length can't cover {} elements", i, *darg,
+                      counted(psize, "block"), gsize));
     }
   }
 }
@@ -68,9 +70,11 @@ std::optional<int64_t> Darray::block_length(size_t dimension) const {
 
 std::vector<DarrayShare> Darray::shares(int64_t rank) const {
   if (rank < 0 || rank >= process_count_) {
-    throw InvalidArgument(fmt::format("rank is {}, but the grid has {}", rank, counted(process_count_, "rank")));
+    throw InvalidArgument(
+        fmt::format("rank is {}, but the grid has {}", rank, counted(process_count_, "rank")));
   }
-  const std::vector<int64_t> coordinates = grid_coordinates(column(dimensions_, &DarrayDimension::psize), rank);
+  const std::vector<int64_t> coordinates =
+      grid_coordinates(column(dimensions_, &DarrayDimension::psize), rank);
   std::vector<DarrayShare> shares;
   for (size_t i = 0; i < dimensions_.size(); ++i) {
     const int64_t gsize = dimensions_[i].gsize;
@@ -91,10 +95,12 @@ std::string Darray::undistributed_warning() const {
   for (size_t i = 0; i < dimensions_.size(); ++i) {
     if (dimensions_[i].distribution != Distribution::kNone || dimensions_[i].psize == 1) continue;
     return fmt::format(
-        "array_of_distribs[{0}] is MPI_DISTRIBUTE_NONE, but array_of_psizes[{0}] is {1}, not 1; as in Open MPI and "
+        "array_of_distribs[{0}] is MPI_DISTRIBUTE_NONE, but array_of_psizes[{0}] is {1}, not 1; as in Open "
+        "MPI and "
         "MPICH, {2}",
         i, dimensions_[i].psize,
-        order_ == ArrayOrder::kC ? "the dimension is split into blocks" : "each rank gets the whole dimension");
+        order_ == ArrayOrder::kC ? "the dimension is split into blocks"
+                                 : "each rank gets the whole dimension");
   }
   return "";
 }
@@ -102,8 +108,7 @@ std::string Darray::undistributed_warning() const {
 std::string Darray::description() const {
   std::vector<std::string> distributions;
   for (const DarrayDimension& dimension : dimensions_) {
-    constexpr const char* kNames[] = {"block", "cyclic", "none"};
-    distributions.emplace_back(kNames[static_cast<size_t>(dimension.distribution)]);
+    distributions.emplace_back(kDistributionNames[static_cast<size_t>(dimension.distribution)]);
     if (dimension.darg && dimension.distribution != Distribution::kNone) {
       distributions.back() += fmt::format("({})", *dimension.darg);
     }

@@ -1,6 +1,6 @@
 #include "mpitrace/mpi/datatype.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <vector>
@@ -33,7 +33,8 @@ Layout with_checked_extents(const Layout& layout) {
 
 }  // namespace
 
-void LayoutBuilder::add(const Layout& member, Figure length, Figure displacement, Figure count, Figure stride) {
+void LayoutBuilder::add(const Layout& member, Figure length, Figure displacement, Figure count,
+                        Figure stride) {
   require_not_negative("count", count);
   require_not_negative("a block length", length);
   if (length == 0 || count == 0) return;
@@ -42,7 +43,8 @@ void LayoutBuilder::add(const Layout& member, Figure length, Figure displacement
 
   const Figure element_step = length == 1 ? 0 : member.extent();
   const Figure block_step = count == 1 ? 0 : stride;
-  if (!(length.known() && count.known() && displacement.known() && element_step.known() && block_step.known())) {
+  if (!(length.known() && count.known() && displacement.known() && element_step.known() &&
+        block_step.known())) {
     bounds_known_ = false;
     true_bounds_known_ = true_bounds_known_ && member.size == 0;
     return;
@@ -78,7 +80,8 @@ void LayoutBuilder::place(const Layout& member, Bounds origins, int64_t displace
 }
 
 Bounds LayoutBuilder::unmarked_bounds() const {
-  const bool by_data = rule_ == BoundsRule::kStandard || (rule_ == BoundsRule::kMicrosoft && kind_ == Kind::kStruct);
+  const bool by_data =
+      rule_ == BoundsRule::kStandard || (rule_ == BoundsRule::kMicrosoft && kind_ == Kind::kStruct);
   const int64_t lone_marker = marked_lb_.value_or(marked_ub_.value_or(0));
   return (by_data ? data_ : members_).value_or(Bounds{lone_marker, lone_marker});
 }
@@ -158,18 +161,20 @@ Layout array_layout(std::span<const Selection> dimensions, ArrayOrder order, con
 Layout subarray_layout(std::span<const int64_t> sizes, std::span<const int64_t> subsizes,
                        std::span<const int64_t> starts, ArrayOrder order, const Layout& old) {
   if (sizes.empty() || subsizes.size() != sizes.size() || starts.size() != sizes.size()) {
-    throw InvalidArgument("array_of_sizes, array_of_subsizes and array_of_starts need one length, of at least 1");
+    throw InvalidArgument(
+        "array_of_sizes, array_of_subsizes and array_of_starts need one length, of at least 1");
   }
   std::vector<Selection> dimensions;
   for (size_t i = 0; i < sizes.size(); ++i) {
-    if (sizes[i] < 1) throw InvalidArgument(fmt::format("array_of_sizes[{}] is {}, not positive", i, sizes[i]));
+    if (sizes[i] < 1)
+      throw InvalidArgument(fmt::format("array_of_sizes[{}] is {}, not positive", i, sizes[i]));
     if (subsizes[i] < 0 || subsizes[i] > sizes[i]) {
       throw InvalidArgument(fmt::format("array_of_subsizes[{}] is {}, but the array has {} elements there", i,
                                         subsizes[i], sizes[i]));
     }
     if (starts[i] < 0 || starts[i] > sizes[i] - subsizes[i]) {
-      throw InvalidArgument(fmt::format("array_of_starts[{}] is {}, so {} of {} elements don't fit", i, starts[i],
-                                        subsizes[i], sizes[i]));
+      throw InvalidArgument(fmt::format("array_of_starts[{}] is {}, so {} of {} elements don't fit", i,
+                                        starts[i], subsizes[i], sizes[i]));
     }
     dimensions.push_back({sizes[i], subsizes[i], starts[i], starts[i] + subsizes[i] - 1});
   }

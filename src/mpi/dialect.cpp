@@ -40,7 +40,8 @@ std::optional<Dialect::RawType> Dialect::predefined_type(int64_t raw) const {
       agreed->basic_index.reset();
       agreed->layout.signature = kUnknownSignature;
     }
-    if (agreed->layout.size != layout.size || agreed->layout.bounds != layout.bounds) agreed->layout = Layout();
+    if (agreed->layout.size != layout.size || agreed->layout.bounds != layout.bounds)
+      agreed->layout = Layout();
   }
   return agreed;
 }

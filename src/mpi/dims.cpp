@@ -1,6 +1,6 @@
 #include "mpitrace/mpi/dims.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>
@@ -51,7 +51,8 @@ class BalancedSearch {
  private:
   /// The root is a little high, so that rounding never loses an exact one.
   static int64_t floor_root(int64_t value, size_t degree) {
-    return static_cast<int64_t>(std::pow(static_cast<double>(value), 1.0 / static_cast<double>(degree)) + 1e-9);
+    return static_cast<int64_t>(std::pow(static_cast<double>(value), 1.0 / static_cast<double>(degree)) +
+                                1e-9);
   }
 
   void extend(int64_t rest, size_t entries_left) {
@@ -67,7 +68,8 @@ class BalancedSearch {
     auto divisor = std::ranges::upper_bound(divisors_, floor_root(rest, entries_left));
     while (divisor != divisors_.begin() && *--divisor >= least) {
       if (rest % *divisor != 0) continue;
-      const int64_t largest_at_least = std::max(largest_prime_, floor_root(rest / *divisor, entries_left - 1));
+      const int64_t largest_at_least =
+          std::max(largest_prime_, floor_root(rest / *divisor, entries_left - 1));
       if (largest_at_least - (chosen_.empty() ? *divisor : chosen_.front()) >= best_gap_) return;
       chosen_.push_back(*divisor);
       extend(rest / *divisor, entries_left - 1);
@@ -162,11 +164,13 @@ Dims free_entries(DimsAlgorithm algorithm, int64_t nodes, size_t count) {
         fmt::format("dims has {} free entries, but this library takes {}", count, kMostFreeEntriesInMpich));
   }
   if (algorithm == DimsAlgorithm::kMpich) return by_mpich(nodes, count);
-  const Dims factors = algorithm == DimsAlgorithm::kMicrosoft ? microsoft_factors(nodes) : old_mpich_factors(nodes);
+  const Dims factors =
+      algorithm == DimsAlgorithm::kMicrosoft ? microsoft_factors(nodes) : old_mpich_factors(nodes);
   if (is_long_power(factors, count)) {
     return algorithm == DimsAlgorithm::kMpich32 ? by_open_mpi(nodes, count) : fill_by_chunks(factors, count);
   }
-  return algorithm == DimsAlgorithm::kMpichLegacy ? fill_to_target(factors, count) : fill_by_cursor(factors, count);
+  return algorithm == DimsAlgorithm::kMpichLegacy ? fill_to_target(factors, count)
+                                                  : fill_by_cursor(factors, count);
 }
 
 int64_t gap_of_free_entries(std::span<const int64_t> dims, std::span<const int64_t> fixed) {
@@ -180,7 +184,8 @@ int64_t gap_of_free_entries(std::span<const int64_t> dims, std::span<const int64
 }  // namespace
 
 Dims dims_create(DimsAlgorithm algorithm, int64_t nodes, std::span<const int64_t> fixed) {
-  if (nodes < 1 || nodes > kLargestInt) throw InvalidArgument(fmt::format("nnodes is {}, not a positive int", nodes));
+  if (nodes < 1 || nodes > kLargestInt)
+    throw InvalidArgument(fmt::format("nnodes is {}, not a positive int", nodes));
   int64_t rest = nodes;
   for (size_t i = 0; i < fixed.size(); ++i) {
     if (fixed[i] < 0) throw InvalidArgument(fmt::format("dims[{}] is {}, which is negative", i, fixed[i]));
@@ -210,7 +215,8 @@ Dims balanced_dims(int64_t nodes, std::span<const int64_t> fixed) {
   return dims_create(DimsAlgorithm::kNone, nodes, fixed);
 }
 
-bool is_lopsided(std::span<const int64_t> dims, std::span<const int64_t> balanced, std::span<const int64_t> fixed) {
+bool is_lopsided(std::span<const int64_t> dims, std::span<const int64_t> balanced,
+                 std::span<const int64_t> fixed) {
   return gap_of_free_entries(dims, fixed) > gap_of_free_entries(balanced, fixed);
 }
 

@@ -1,6 +1,6 @@
 #include "mpitrace/mpi/group.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -12,10 +12,13 @@ namespace {
 
 void require_in_group(int64_t rank, Figure size) {
   if (rank >= 0 && rank < size.value_or(kMostRanks)) return;
-  throw InvalidArgument(fmt::format("rank {} is listed, but the group has {} ranks", rank, figure_text(size)));
+  throw InvalidArgument(
+      fmt::format("rank {} is listed, but the group has {} ranks", rank, figure_text(size)));
 }
 
-[[noreturn]] void throw_repeated(int64_t rank) { throw InvalidArgument(fmt::format("rank {} is listed twice", rank)); }
+[[noreturn]] void throw_repeated(int64_t rank) {
+  throw InvalidArgument(fmt::format("rank {} is listed twice", rank));
+}
 
 }  // namespace
 
@@ -29,7 +32,8 @@ Group Group::world(Figure size) {
 Group Group::of(std::span<const int32_t> world_ranks) {
   std::vector<Member> members;
   members.reserve(world_ranks.size());
-  for (const int32_t world_rank : world_ranks) members.push_back({static_cast<int32_t>(members.size()), world_rank});
+  for (const int32_t world_rank : world_ranks)
+    members.push_back({static_cast<int32_t>(members.size()), world_rank});
   return partial(std::ssize(world_ranks), std::move(members));
 }
 
@@ -38,16 +42,20 @@ Group Group::partial(Figure size, std::vector<Member> members) {
   group.size_ = size;
   for (Member& member : members) {
     if (size == 1) member.group_rank = 0;
-    if (member.group_rank >= 0 && member.group_rank < size.value_or(kMostRanks)) group.placed_.push_back(member);
+    if (member.group_rank >= 0 && member.group_rank < size.value_or(kMostRanks))
+      group.placed_.push_back(member);
   }
   std::ranges::sort(group.placed_, {}, &Member::group_rank);
-  const bool clash = std::ranges::adjacent_find(group.placed_, {}, &Member::group_rank) != group.placed_.end();
+  const bool clash =
+      std::ranges::adjacent_find(group.placed_, {}, &Member::group_rank) != group.placed_.end();
   if (clash) group.placed_.clear();
   for (Member& member : members) {
-    if (clash || member.group_rank < 0 || member.group_rank >= size.value_or(kMostRanks)) member.group_rank = kUnplaced;
+    if (clash || member.group_rank < 0 || member.group_rank >= size.value_or(kMostRanks))
+      member.group_rank = kUnplaced;
   }
   std::ranges::sort(members, {}, &Member::world_rank);
-  if (const auto twice = std::ranges::adjacent_find(members, {}, &Member::world_rank); twice != members.end()) {
+  if (const auto twice = std::ranges::adjacent_find(members, {}, &Member::world_rank);
+      twice != members.end()) {
     throw_repeated(twice->world_rank);
   }
   group.listed_ = std::move(members);
@@ -77,7 +85,8 @@ const Group::Member* Group::find_listed(int64_t world_rank) const {
 Figure Group::group_rank(int64_t world_rank) const {
   if (stride_ != 0) {
     const int64_t rank = (world_rank - first_) / stride_;
-    const bool member = first_ + rank * stride_ == world_rank && rank >= 0 && rank < size_.value_or(kMostRanks);
+    const bool member =
+        first_ + rank * stride_ == world_rank && rank >= 0 && rank < size_.value_or(kMostRanks);
     return member ? rank : Figure();
   }
   const Member* member = find_listed(world_rank);
@@ -166,11 +175,13 @@ std::vector<int64_t> expand_ranges(std::span<const int64_t> triples, Figure grou
     const int64_t stride = triples[i + 2];
     require_in_group(first, group_size);
     if (stride == 0 || (stride > 0 ? last < first : last > first)) {
-      throw InvalidArgument(fmt::format("ranges[{}] can't get from {} to {} by {}", i / 3, first, last, stride));
+      throw InvalidArgument(
+          fmt::format("ranges[{}] can't get from {} to {} by {}", i / 3, first, last, stride));
     }
     const int64_t steps = checked_sub(last, first) / stride;
     require_in_group(first + steps * stride, group_size);
-    if (std::ssize(ranks) + steps >= group_size.value_or(kMostRanks)) throw InvalidArgument("the ranges overlap");
+    if (std::ssize(ranks) + steps >= group_size.value_or(kMostRanks))
+      throw InvalidArgument("the ranges overlap");
     for (int64_t step = 0; step <= steps; ++step) ranks.push_back(first + step * stride);
   }
   return ranks;

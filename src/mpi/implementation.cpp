@@ -1,6 +1,7 @@
 #include "mpitrace/mpi/implementation.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <vector>
 

@@ -1,6 +1,6 @@
 #include "mpitrace/mpi/topology.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -62,8 +62,8 @@ int64_t CartesianGrid::rank_at(std::span<const int64_t> coordinates) const {
 
 Figure CartesianGrid::shifted(int64_t rank, int64_t direction, int64_t steps) const {
   if (direction < 0 || direction >= std::ssize(dims_)) {
-    throw InvalidArgument(
-        fmt::format("direction is {}, but the grid has {}", direction, counted(std::ssize(dims_), "dimension")));
+    throw InvalidArgument(fmt::format("direction is {}, but the grid has {}", direction,
+                                      counted(std::ssize(dims_), "dimension")));
   }
   const int64_t from = rank / strides_[direction] % dims_[direction];
   const int64_t to = checked_add(from, steps);
@@ -118,17 +118,20 @@ Graph::Graph(std::vector<int64_t> index, std::vector<int64_t> edges)
     : index_(std::move(index)), edges_(std::move(edges)) {
   if (index_.empty()) return;
   if (index_.front() < 0 || !std::ranges::is_sorted(index_) || index_.back() > std::ssize(edges_)) {
-    throw InvalidArgument(fmt::format("index must rise from 0 to at most {}, the length of edges", edges_.size()));
+    throw InvalidArgument(
+        fmt::format("index must rise from 0 to at most {}, the length of edges", edges_.size()));
   }
   for (int64_t i = 0; i < index_.back(); ++i) {
     if (edges_[i] >= 0 && edges_[i] < size()) continue;
-    throw InvalidArgument(fmt::format("edges[{}] is {}, but the graph has {}", i, edges_[i], counted(size(), "node")));
+    throw InvalidArgument(
+        fmt::format("edges[{}] is {}, but the graph has {}", i, edges_[i], counted(size(), "node")));
   }
 }
 
 Neighbours Graph::neighbours(int64_t rank) const {
   require_node(rank, size());
-  const std::vector<Figure> ranks(edges_.begin() + (rank == 0 ? 0 : index_[rank - 1]), edges_.begin() + index_[rank]);
+  const std::vector<Figure> ranks(edges_.begin() + (rank == 0 ? 0 : index_[rank - 1]),
+                                  edges_.begin() + index_[rank]);
   return {ranks, ranks};
 }
 

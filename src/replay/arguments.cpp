@@ -8,8 +8,7 @@ namespace mpitrace {
 
 std::string symbol_hint(Value value) {
   if (!value.is_text()) return "";
-  const bool has_prefix = starts_in_any_case(value.text(), "MPI");
-  return hint_for((has_prefix ? "" : "MPI_") + shorten(value.text(), 80), symbol_names());
+  return hint_for(with_mpi_prefix(shorten(value.text(), 80)), symbol_names());
 }
 
 std::string_view Arguments::stray_key_near(Role role) const {
@@ -28,18 +27,26 @@ Figure Arguments::note_absence(Role role) const {
 
 Figure Arguments::complain(Value value, Role role) const {
   if (value.is_absent()) {
-    reporter_.error(Code::kMissingArgument, [&] {
-      const std::string_view stray = stray_key_near(role);
-      return fmt::format("{} is missing", name_of(role)) +
-             (stray.empty() ? "" : fmt::format(", but there is \"{}\"; did you mean {}?", shorten(stray, 60), name_of(role)));
-    }, role);
+    reporter_.error(
+        Code::kMissingArgument,
+        [&] {
+          const std::string_view stray = stray_key_near(role);
+          return fmt::format("{} is missing", name_of(role)) +
+                 (stray.empty() ? ""
+                                : fmt::format(", but there is \"{}\"; did you mean {}?", shorten(stray, 60),
+                                              name_of(role)));
+        },
+        role);
   } else if (!value.is_null()) {
-    reporter_.error(Code::kInvalidArgument, [&] {
-      const char* why = value.is_integer() && value.integer() < 0 ? ", which is negative"
-                        : value.is_handle()                       ? ", which it can't be"
-                                                                  : "";
-      return fmt::format("{} is {}{}{}", name_of(role), describe(value), why, symbol_hint(value));
-    }, role);
+    reporter_.error(
+        Code::kInvalidArgument,
+        [&] {
+          const char* why = value.is_integer() && value.integer() < 0 ? ", which is negative"
+                            : value.is_handle()                       ? ", which it can't be"
+                                                                      : "";
+          return fmt::format("{} is {}{}{}", name_of(role), describe(value), why, symbol_hint(value));
+        },
+        role);
   }
   return Figure::unknown();
 }
@@ -52,10 +59,15 @@ std::optional<Value> Arguments::array(Role role, Figure length) const {
     return std::nullopt;
   }
   if (value.is_array() && static_cast<int64_t>(value.size()) >= length.value_or(0)) return value;
-  reporter_.error(Code::kInvalidArgument, [&] {
-    if (!value.is_array()) return fmt::format("{} is {}, but must be an array", name_of(role), describe(value));
-    return fmt::format("{} has {}, but needs {}", name_of(role), counted(static_cast<int64_t>(value.size()), "element"), *length);
-  }, role);
+  reporter_.error(
+      Code::kInvalidArgument,
+      [&] {
+        if (!value.is_array())
+          return fmt::format("{} is {}, but must be an array", name_of(role), describe(value));
+        return fmt::format("{} has {}, but needs {}", name_of(role),
+                           counted(static_cast<int64_t>(value.size()), "element"), *length);
+      },
+      role);
   return std::nullopt;
 }
 
@@ -77,14 +89,19 @@ MaybeList Arguments::numbers(Role role, Figure length) const {
 
 RankArgument::Is Arguments::meaning_of_raw_rank(int64_t raw, Role role) const {
   using Is = RankArgument::Is;
-  const Symbol other = role == Role::kSource ? Symbol::kAnySource : role == Role::kRoot ? Symbol::kRoot : Symbol::kProcNull;
+  const Symbol other = role == Role::kSource ? Symbol::kAnySource
+                       : role == Role::kRoot ? Symbol::kRoot
+                                             : Symbol::kProcNull;
   if (dialect_.always_means(raw, Symbol::kProcNull)) return Is::kProcNull;
   if (dialect_.always_means(raw, other)) return role == Role::kSource ? Is::kAnySource : Is::kRoot;
   if (!dialect_.may_mean(raw, Symbol::kProcNull) && !dialect_.may_mean(raw, other)) return Is::kRank;
-  reporter_.error(Code::kAmbiguousValue, [&] {
-    return fmt::format("{} is {}, which {} read differently; name the trace's MPI with --impl", name_of(role), raw,
-                       dialect_.candidate_names());
-  }, role);
+  reporter_.error(
+      Code::kAmbiguousValue,
+      [&] {
+        return fmt::format("{} is {}, which {} read differently; name the trace's MPI with --impl",
+                           name_of(role), raw, dialect_.candidate_names());
+      },
+      role);
   return role == Role::kSource ? Is::kAnySourceOrProcNull : Is::kInvalid;
 }
 
@@ -105,10 +122,14 @@ RankArgument Arguments::special_rank(Value value, Role role, Figure size, std::s
     return {Is::kInvalid};
   }
   if (const Is meaning = meaning_of_raw_rank(value.integer(), role); meaning != Is::kRank) return {meaning};
-  reporter_.error(Code::kRankOutOfRange, [&] {
-    return fmt::format("{} is {}, but {}", name_of(role), value.integer(),
-                       size.known() ? fmt::format("{} has {}", comm_name, counted(*size, "rank")) : "no rank can be");
-  }, role);
+  reporter_.error(
+      Code::kRankOutOfRange,
+      [&] {
+        return fmt::format(
+            "{} is {}, but {}", name_of(role), value.integer(),
+            size.known() ? fmt::format("{} has {}", comm_name, counted(*size, "rank")) : "no rank can be");
+      },
+      role);
   return {Is::kInvalid};
 }
 

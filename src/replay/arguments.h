@@ -44,9 +44,13 @@ class Arguments {
   }
 
   Figure number(Role role) const { return number(call_[role], role); }
-  Figure number(Value value, Role role) const { return value.is_integer() ? value.integer() : complain(value, role); }
+  Figure number(Value value, Role role) const {
+    return value.is_integer() ? value.integer() : complain(value, role);
+  }
   /// May be left out, which makes it unknown.
-  Figure optional_number(Role role) const { return call_[role].is_absent() ? note_absence(role) : number(role); }
+  Figure optional_number(Role role) const {
+    return call_[role].is_absent() ? note_absence(role) : number(role);
+  }
 
   Figure count(Role role) const { return count(call_[role], role); }
   Figure count(Value value, Role role) const {
@@ -62,7 +66,9 @@ class Arguments {
   MaybeList numbers(Role role, Figure length = {}) const;
 
   /// `size` is that of the group that the rank is in.
-  RankArgument rank(Role role, Figure size, std::string_view comm_name) const { return rank(call_[role], role, size, comm_name); }
+  RankArgument rank(Role role, Figure size, std::string_view comm_name) const {
+    return rank(call_[role], role, size, comm_name);
+  }
   RankArgument rank(Value value, Role role, Figure size, std::string_view comm_name) const {
     if (value.is_integer() && value.integer() >= 0 && value.integer() < size.value_or(kMostRanks)) {
       return {RankArgument::Is::kRank, static_cast<int32_t>(value.integer())};
@@ -73,7 +79,8 @@ class Arguments {
   /// Not applicable for MPI_ANY_TAG, which only `role` kRecvTag allows.
   Figure tag(Role role) const {
     const Value value = call_[role];
-    return value.is_integer() && value.integer() >= 0 && value.integer() <= INT32_MAX ? value.integer() : special_tag(role);
+    return value.is_integer() && value.integer() >= 0 && value.integer() <= INT32_MAX ? value.integer()
+                                                                                      : special_tag(role);
   }
 
   /// The place in `choices` of a constant such as MPI_ORDER_C.

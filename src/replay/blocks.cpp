@@ -5,8 +5,11 @@
 namespace mpitrace {
 
 Blocks::Blocks(RankContext& context, TypeRegistry& types, Side side, Figure peers)
-    : context_(context), types_(types), counts_role_(side == Side::kSend ? Role::kSendCounts : Role::kRecvCounts),
-      listed_(context.call.spec().has(counts_role_)), number_(peers) {
+    : context_(context),
+      types_(types),
+      counts_role_(side == Side::kSend ? Role::kSendCounts : Role::kRecvCounts),
+      listed_(context.call.spec().has(counts_role_)),
+      number_(peers) {
   const Arguments& args = context.args;
   const Role type_role = side == Side::kSend ? Role::kSendType : Role::kRecvType;
   if (!listed_) {
@@ -26,7 +29,8 @@ Blocks::Blocks(RankContext& context, TypeRegistry& types, Side side, Figure peer
   }
   // With nothing to move, the type may be null.
   bytes_ = 1;
-  if ((!args[type_role].is_given() || args.is(args[type_role], Symbol::kDatatypeNull)) && total() == 0) return;
+  if ((!args[type_role].is_given() || args.is(args[type_role], Symbol::kDatatypeNull)) && total() == 0)
+    return;
   const Datatype& type = types.use(args[type_role], type_role);
   bytes_ = type.layout.size;
   datatype_ = type.name;
@@ -47,7 +51,8 @@ Figure Blocks::total() const {
 void Blocks::describe(Transfer& transfer) const {
   const bool is_second = transfer.count.applies() || transfer.datatype != nullptr;
   (is_second ? transfer.recv_count : transfer.count) = count_;
-  (is_second ? transfer.recv_datatype : transfer.datatype) = types_role_ == Role::kNone ? datatype_ : context_.worker.label("(one for each rank)");
+  (is_second ? transfer.recv_datatype : transfer.datatype) =
+      types_role_ == Role::kNone ? datatype_ : context_.worker.label("(one for each rank)");
 }
 
 }  // namespace mpitrace

@@ -12,12 +12,22 @@ enum class Place : uint8_t { kRoot, kLeaf, kBystander, kUnknown };
 
 class CollectiveSizer {
  public:
-  CollectiveSizer(RankContext& context, TypeRegistry& types, const CommView& view, const Digest* agreed, CollectivePart& part)
-      : context_(context), args_(context.args), types_(types), view_(view), agreed_(agreed), part_(part),
-        send_(part.transfer.send_bytes), recv_(part.transfer.recv_bytes), inter_(view.comm->is_inter()),
-        peers_(view.peers->size()), self_(view.comm_rank) {
+  CollectiveSizer(RankContext& context, TypeRegistry& types, const CommView& view, const Digest* agreed,
+                  CollectivePart& part)
+      : context_(context),
+        args_(context.args),
+        types_(types),
+        view_(view),
+        agreed_(agreed),
+        part_(part),
+        send_(part.transfer.send_bytes),
+        recv_(part.transfer.recv_bytes),
+        inter_(view.comm->is_inter()),
+        peers_(view.peers->size()),
+        self_(view.comm_rank) {
     const Figure recorded_rank = args_[Role::kRank].figure();
-    if (recorded_rank.value_or(-1) >= 0 && *recorded_rank < view.local->size().value_or(kMostRanks)) self_ = self_.or_else(recorded_rank);
+    if (recorded_rank.value_or(-1) >= 0 && *recorded_rank < view.local->size().value_or(kMostRanks))
+      self_ = self_.or_else(recorded_rank);
   }
 
   void size() {
@@ -58,7 +68,9 @@ class CollectiveSizer {
 
   Value buffer(Side side) const { return args_[side == Side::kSend ? Role::kSendBuffer : Role::kRecvBuffer]; }
   /// A buffer that the tracer lost may have been MPI_IN_PLACE, so its count and type can't be trusted.
-  bool may_be_in_place(Side side) const { return !inter_ && (args_.is(buffer(side), Symbol::kInPlace) || buffer(side).is_null()); }
+  bool may_be_in_place(Side side) const {
+    return !inter_ && (args_.is(buffer(side), Symbol::kInPlace) || buffer(side).is_null());
+  }
 
   Place find_place(Side own_side) {
     using Is = RankArgument::Is;
@@ -90,7 +102,9 @@ class CollectiveSizer {
     const bool spreads = args_.spec().rule == Rule::kBcast;
     const Place place = find_place(Side::kSend);
     const Figure bytes = place == Place::kBystander ? 0 : part_.digest.block_bytes = read_one(Side::kSend);
-    const Figure if_root = place == Place::kUnknown ? times(bytes, Figure::unknown()) : place == Place::kRoot ? bytes : 0;
+    const Figure if_root = place == Place::kUnknown ? times(bytes, Figure::unknown())
+                           : place == Place::kRoot  ? bytes
+                                                    : 0;
     const Figure if_leaf = place == Place::kUnknown ? if_root : place == Place::kLeaf ? bytes : 0;
     send_ = spreads ? if_root : inter_ ? if_leaf : bytes;
     recv_ = spreads ? if_leaf : if_root;
@@ -99,7 +113,8 @@ class CollectiveSizer {
 
   void reduce_to_all() {
     send_ = recv_ = part_.digest.block_bytes = read_one(Side::kSend);
-    if (args_.spec().rule == Rule::kExscan) recv_ = times(send_, self_.known() ? std::min<int64_t>(*self_, 1) : self_);
+    if (args_.spec().rule == Rule::kExscan)
+      recv_ = times(send_, self_.known() ? std::min<int64_t>(*self_, 1) : self_);
   }
 
   void reduce_scatter() {
@@ -119,7 +134,8 @@ class CollectiveSizer {
     if (place == Place::kBystander || (place == Place::kUnknown && may_be_in_place(own))) return;
     const bool has_own = place != Place::kRoot || (!inter_ && !may_be_in_place(own));
     if (has_own && own == Side::kSend) send_ = read_one(own);
-    const std::optional<Blocks> all = place == Place::kRoot ? std::optional(read(many, peers_)) : std::nullopt;
+    const std::optional<Blocks> all =
+        place == Place::kRoot ? std::optional(read(many, peers_)) : std::nullopt;
     if (has_own && own == Side::kReceive) recv_ = read_one(own);
     if (!has_own) bytes_of(own) = inter_ ? 0 : all->bytes_at(self_.or_else(root_));
     if (place == Place::kLeaf) bytes_of(many) = 0;
@@ -142,7 +158,8 @@ class CollectiveSizer {
     const Blocks received = read(Side::kReceive, peers_);
     recv_ = received.total();
     if (in_place) send_ = received.bytes_at(self_);
-    if (!send_.known() && buffer(Side::kSend).is_null() && !received.are_alike() && has_usable_send_side()) send_ = read_one(Side::kSend);
+    if (!send_.known() && buffer(Side::kSend).is_null() && !received.are_alike() && has_usable_send_side())
+      send_ = read_one(Side::kSend);
     add_inflows(received);
     if (inter_) return;
     require_own_blocks_equal(send_, received.bytes_at(self_), Side::kSend);
@@ -159,24 +176,28 @@ class CollectiveSizer {
     const bool listed = args_.spec().has(Role::kSendCounts);
     if (listed && static_cast<int64_t>(args_[Role::kSendCounts].size()) < peers_.value_or(1)) return false;
     const Value type = args_.spec().has(Role::kSendType) ? args_[Role::kSendType] : args_[Role::kSendTypes];
-    return type.is_given() && !args_.is(type, Symbol::kDatatypeNull) && (listed || args_[Role::kSendCount].figure().value_or(0) > 0);
+    return type.is_given() && !args_.is(type, Symbol::kDatatypeNull) &&
+           (listed || args_[Role::kSendCount].figure().value_or(0) > 0);
   }
 
   /// With the buffer lost, the two sides of an Alltoallv can differ. The send side is real if it
   /// gives every rank just what that rank expects.
   bool send_side_is_junk(const Blocks& received) const {
     if (received.are_alike() || !has_usable_send_side()) return true;
-    if (agreed_ != nullptr && agreed_->balance_known && agreed_->arrivals == peers_ && agreed_->balance != 0) return true;
+    if (agreed_ != nullptr && agreed_->balance_known && agreed_->arrivals == peers_ && agreed_->balance != 0)
+      return true;
     const Value counts = args_[Role::kSendCounts];
     for (size_t i = 0; i < counts.size(); ++i) {
       if (counts[i].figure().value_or(-1) < 0) return true;
     }
-    return contradict(Blocks(context_, types_, Side::kSend, peers_).bytes_at(self_), received.bytes_at(self_));
+    return contradict(Blocks(context_, types_, Side::kSend, peers_).bytes_at(self_),
+                      received.bytes_at(self_));
   }
 
   void alltoall() {
     const bool lost = buffer(Side::kSend).is_null();
-    const bool in_place = may_be_in_place(Side::kSend) && (!lost || send_side_is_junk(Blocks(context_, types_, Side::kReceive, peers_)));
+    const bool in_place = may_be_in_place(Side::kSend) &&
+                          (!lost || send_side_is_junk(Blocks(context_, types_, Side::kReceive, peers_)));
     const std::optional<Blocks> own = in_place ? std::nullopt : std::optional(read(Side::kSend, peers_));
     const Blocks received = read(Side::kReceive, peers_);
     const Blocks& sent = own ? *own : received;
@@ -198,10 +219,14 @@ class CollectiveSizer {
   void neighbourhood() {
     const Topology* topology = view_.comm->topology.get();
     if (!view_.comm->may_hide_topology()) throw InvalidArgument(view_.name() + " has no topology");
-    const std::optional<Neighbours> neighbours = topology != nullptr ? topology->neighbours(self_, context_.rank) : std::nullopt;
+    const std::optional<Neighbours> neighbours =
+        topology != nullptr ? topology->neighbours(self_, context_.rank) : std::nullopt;
     const bool one_block = args_.spec().rule == Rule::kNeighborAllgather;
-    const Blocks sent = read(Side::kSend, one_block ? 1 : neighbours ? std::ssize(neighbours->destinations) : Figure::unknown());
-    const Blocks received = read(Side::kReceive, neighbours ? std::ssize(neighbours->sources) : Figure::unknown());
+    const Blocks sent = read(Side::kSend, one_block    ? 1
+                                          : neighbours ? std::ssize(neighbours->destinations)
+                                                       : Figure::unknown());
+    const Blocks received =
+        read(Side::kReceive, neighbours ? std::ssize(neighbours->sources) : Figure::unknown());
     part_.digest.balance_known = neighbours && topology->neighbours_in_order;
     if (!neighbours) {
       send_ = times(sent.total(), Figure::unknown());
@@ -218,16 +243,21 @@ class CollectiveSizer {
       if (!neighbours->sources[i].applies()) continue;
       recv_ = plus(recv_, received.bytes_at(i));
       balance(Side::kReceive, neighbours->sources[i], received.bytes_at(i));
-      if (topology->neighbours_in_order || received.are_alike()) add_inflow(neighbours->sources[i], received.bytes_at(i));
+      if (topology->neighbours_in_order || received.are_alike())
+        add_inflow(neighbours->sources[i], received.bytes_at(i));
     }
   }
 
   void require_own_blocks_equal(Figure own, Figure listed, Side own_side) {
     if (!contradict(own, listed)) return;
-    context_.reporter.error(Code::kCollectiveMismatch, [&] {
-      return fmt::format("this rank sends itself {} bytes, but expects {}", own_side == Side::kSend ? *own : *listed,
-                         own_side == Side::kSend ? *listed : *own);
-    }, Role::kCount);
+    context_.reporter.error(
+        Code::kCollectiveMismatch,
+        [&] {
+          return fmt::format("this rank sends itself {} bytes, but expects {}",
+                             own_side == Side::kSend ? *own : *listed,
+                             own_side == Side::kSend ? *listed : *own);
+        },
+        Role::kCount);
   }
 
   // A block from rank a to rank b weighs sender_weight(a) * (2b + 1). The second factors of n ranks
@@ -239,33 +269,41 @@ class CollectiveSizer {
     digest.balance_known = digest.balance_known && !inter_ && self_.known() && peer.known() && bytes.known();
     if (!digest.balance_known) return;
     const auto [from, to] = side == Side::kSend ? std::pair(*self_, *peer) : std::pair(*peer, *self_);
-    const uint64_t weighted = sender_weight(from) * static_cast<uint64_t>(2 * to + 1) * static_cast<uint64_t>(*bytes);
+    const uint64_t weighted =
+        sender_weight(from) * static_cast<uint64_t>(2 * to + 1) * static_cast<uint64_t>(*bytes);
     digest.balance += side == Side::kSend ? weighted : 0 - weighted;
   }
 
   void balance_all(Side side, const Blocks& blocks) {
     if (context_.pass != Pass::kCollect) return;
     part_.digest.balance_known = part_.digest.balance_known && peers_.known();
-    for (int64_t peer = 0; part_.digest.balance_known && peer < *peers_; ++peer) balance(side, peer, blocks.bytes_at(peer));
+    for (int64_t peer = 0; part_.digest.balance_known && peer < *peers_; ++peer)
+      balance(side, peer, blocks.bytes_at(peer));
   }
 
   void balance_to_all(Figure bytes) {
     Digest& digest = part_.digest;
-    digest.balance_known = digest.balance_known && !inter_ && self_.known() && peers_.known() && bytes.known();
-    if (digest.balance_known) digest.balance += sender_weight(*self_) * static_cast<uint64_t>(*peers_ * *peers_) * static_cast<uint64_t>(*bytes);
+    digest.balance_known =
+        digest.balance_known && !inter_ && self_.known() && peers_.known() && bytes.known();
+    if (digest.balance_known)
+      digest.balance +=
+          sender_weight(*self_) * static_cast<uint64_t>(*peers_ * *peers_) * static_cast<uint64_t>(*bytes);
   }
 
   bool wants_inflows() const { return context_.shared.options.inflows && context_.pass == Pass::kAnnotate; }
 
   void add_inflow(Figure peer, Figure bytes) {
     if (!wants_inflows() || !peer.known() || bytes.value_or(0) == 0) return;
-    if (const Figure source = view_.peers->world_rank(*peer); source.known()) part_.inflows.push_back({*bytes, *source});
+    if (const Figure source = view_.peers->world_rank(*peer); source.known())
+      part_.inflows.push_back({*bytes, *source});
   }
 
   void add_inflows(const Blocks& blocks) {
     if (!wants_inflows() || !view_.peers->complete()) return;
-    if (blocks.are_alike() && blocks.bytes_at(0).value_or(0) > 0) part_.inflows.push_back({*blocks.bytes_at(0), 0, view_.peers});
-    for (int64_t peer = 0; !blocks.are_alike() && peer < *peers_; ++peer) add_inflow(peer, blocks.bytes_at(peer));
+    if (blocks.are_alike() && blocks.bytes_at(0).value_or(0) > 0)
+      part_.inflows.push_back({*blocks.bytes_at(0), 0, view_.peers});
+    for (int64_t peer = 0; !blocks.are_alike() && peer < *peers_; ++peer)
+      add_inflow(peer, blocks.bytes_at(peer));
   }
 
   RankContext& context_;
@@ -284,8 +322,11 @@ class CollectiveSizer {
 
 }  // namespace
 
-void size_collective(RankContext& context, TypeRegistry& types, const CommView& view, const Digest* agreed, CollectivePart& part) {
-  Transfer& transfer = part.transfer;
+void size_collective(RankContext& context, TypeRegistry& types, const CommView& view, const Digest* agreed,
+                     CollectivePart& part) {
+  part.digest = {};
+  part.inflows.clear();
+  Transfer& transfer = part.transfer = {};
   transfer.kind = Kind::kCollective;
   transfer.comm = view.comm->identity;
   transfer.send_bytes = transfer.recv_bytes = Figure::unknown();
@@ -293,7 +334,7 @@ void size_collective(RankContext& context, TypeRegistry& types, const CommView& 
     transfer.send_bytes = transfer.recv_bytes = Figure::unknown();
     part.digest.balance_known = false;
   }
-  if (!transfer.recv_bytes.known()) part.inflows.clear();
+  if (transfer.recv_bytes.known()) transfer.inflows = part.inflows;
 }
 
 }  // namespace mpitrace

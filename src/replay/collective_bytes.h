@@ -13,6 +13,7 @@ struct CollectivePart {
 
 /// Applies the byte rule of the collective that `context` is at. `agreed` is the digest of all
 /// ranks' parts, where that is known.
-void size_collective(RankContext& context, TypeRegistry& types, const CommView& view, const Digest* agreed, CollectivePart& part);
+void size_collective(RankContext& context, TypeRegistry& types, const CommView& view, const Digest* agreed,
+                     CollectivePart& part);
 
 }  // namespace mpitrace

@@ -19,7 +19,8 @@ void CollectiveOrder::take(HeldComm& comm, Digest digest) {
   if (postings_.size() == kPostingsPerLock) finish();
 }
 
-void CollectiveOrder::compare(const HeldComm& comm, int64_t sequence, const Digest& own, const Digest& agreed) {
+void CollectiveOrder::compare(const HeldComm& comm, int64_t sequence, const Digest& own,
+                              const Digest& agreed) {
   const CommIdentity& identity = *comm.view.comm->identity;
   const auto report = [&](Severity severity, Role aspect, const auto& difference) {
     context_.reporter.report(severity, Code::kCollectiveMismatch, static_cast<uint64_t>(aspect), [&] {
@@ -28,16 +29,22 @@ void CollectiveOrder::compare(const HeldComm& comm, int64_t sequence, const Dige
   };
   const CollectiveLedger::Shortfall& shortfall = context_.shared.ledger.shortfall(identity.id);
   if (own.call_id != agreed.call_id) {
-    report(Severity::kError, Role::kName, [&] { return fmt::format("rank {} calls {}", agreed.world_rank, call_table()[agreed.call_id].name); });
+    report(Severity::kError, Role::kName, [&] {
+      return fmt::format("rank {} calls {}", agreed.world_rank, call_table()[agreed.call_id].name);
+    });
   } else if (own.root != agreed.root && own.root != Digest::kNoRoot && agreed.root != Digest::kNoRoot) {
-    report(Severity::kError, Role::kRoot, [&] { return fmt::format("root is {}, but rank {} has {}", own.root, agreed.world_rank, agreed.root); });
+    report(Severity::kError, Role::kRoot, [&] {
+      return fmt::format("root is {}, but rank {} has {}", own.root, agreed.world_rank, agreed.root);
+    });
   } else if (contradict(own.block_bytes, agreed.block_bytes)) {
     report(Severity::kError, Role::kSize, [&] {
-      return fmt::format("this rank gives {} bytes, but rank {} gives {}", *own.block_bytes, agreed.world_rank, *agreed.block_bytes);
+      return fmt::format("this rank gives {} bytes, but rank {} gives {}", *own.block_bytes,
+                         agreed.world_rank, *agreed.block_bytes);
     });
-  } else if (agreed.balance != 0 && agreed.balance_known && own.balance_known && identity.size == agreed.arrivals &&
-             agreed.world_rank == context_.rank) {
-    report(Severity::kError, Role::kSendCounts, [] { return "the byte counts that the ranks send aren't those that their peers expect"; });
+  } else if (agreed.balance != 0 && agreed.balance_known && own.balance_known &&
+             identity.size == agreed.arrivals && agreed.world_rank == context_.rank) {
+    report(Severity::kError, Role::kSendCounts,
+           [] { return "the byte counts that the ranks send aren't those that their peers expect"; });
   } else if (sequence == shortfall.calls) {
     // A trace without MPI_Finalize may just be an excerpt.
     report(shortfall.finalized ? Severity::kError : Severity::kWarning, Role::kRank,

@@ -22,7 +22,8 @@ struct Envelope {
 };
 
 /// Reads the count and the datatype of one side of a call. An overflow makes the bytes unknown.
-inline void read_buffer(RankContext& context, TypeRegistry& types, Role count_role, Role type_role, Envelope& envelope) {
+inline void read_buffer(RankContext& context, TypeRegistry& types, Role count_role, Role type_role,
+                        Envelope& envelope) {
   const Arguments& args = context.args;
   envelope.count = args.count(count_role);
   envelope.bytes = 0;
@@ -32,7 +33,8 @@ inline void read_buffer(RankContext& context, TypeRegistry& types, Role count_ro
   envelope.signature = type.layout.signature;
   envelope.bytes = Figure::unknown();
   context.reporter.attempt([&] {
-    if (args.spec().has(Role::kPartitions)) envelope.count = times(envelope.count, args.count(Role::kPartitions));
+    if (args.spec().has(Role::kPartitions))
+      envelope.count = times(envelope.count, args.count(Role::kPartitions));
     envelope.bytes = times(envelope.count, type.layout.size);
   });
 }

@@ -2,17 +2,25 @@
 
 namespace mpitrace {
 
-void report_bad_handle(Reporter& reporter, const Arguments& args, Role role, Value handle, bool was_freed, bool suggest_impl) {
+void report_bad_handle(Reporter& reporter, const Arguments& args, Role role, Value handle, bool was_freed,
+                       bool suggest_impl) {
   if (!handle.is_handle() || handle.is_symbol()) {
     args.complain(handle, role);
     return;
   }
-  reporter.error(was_freed ? Code::kFreedHandle : Code::kUnknownHandle, [&] {
-    const std::string start = fmt::format("{} is {}, which ", args.name_of(role), describe(handle, true));
-    if (was_freed) return start + "has been freed";
-    if (suggest_impl && handle.is_integer()) return start + "no call has made; if it is predefined, name the trace's MPI with --impl";
-    return start + (role == Role::kRequest || role == Role::kRequests ? "is no active request" : "no call has made") + symbol_hint(handle);
-  }, role);
+  reporter.error(
+      was_freed ? Code::kFreedHandle : Code::kUnknownHandle,
+      [&] {
+        const std::string start = fmt::format("{} is {}, which ", args.name_of(role), describe(handle, true));
+        if (was_freed) return start + "has been freed";
+        if (suggest_impl && handle.is_integer())
+          return start + "no call has made; if it is predefined, name the trace's MPI with --impl";
+        return start +
+               (role == Role::kRequest || role == Role::kRequests ? "is no active request"
+                                                                  : "no call has made") +
+               symbol_hint(handle);
+      },
+      role);
 }
 
 }  // namespace mpitrace

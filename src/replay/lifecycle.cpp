@@ -1,6 +1,7 @@
 #include "replay/lifecycle.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace mpitrace {
 
@@ -11,7 +12,9 @@ void Lifecycle::take(Rule rule) {
     return;
   }
   if (rule == Rule::kInit && std::exchange(initialized_, true)) {
-    reporter_.error(Code::kRepeatedInit, [] { return "this rank starts a second time; do its calls come from two runs, or two copies of a file?"; });
+    reporter_.error(Code::kRepeatedInit, [] {
+      return "this rank starts a second time; do its calls come from two runs, or two copies of a file?";
+    });
   }
   open_ += rule == Rule::kInit || rule == Rule::kSessionInit ? 1 : -1;
   finalized_ = open_ <= 0 && rule != Rule::kInit && rule != Rule::kSessionInit;
@@ -23,11 +26,13 @@ void Lifecycle::never_returned(Requests& requests) {
   stopped_ = true;
   // The first few ranks are listed one by one, and the rest by the call that they wait in.
   constexpr size_t kRanksListedAlone = 8;
-  const uint64_t subject = join_keys(context_.slot < kRanksListedAlone ? context_.rank + 1 : 0, call.spec().id);
+  const uint64_t subject =
+      join_keys(context_.slot < kRanksListedAlone ? context_.rank + 1 : 0, call.spec().id);
   reporter_.report(Severity::kError, Code::kNeverReturned, subject, [&] {
     std::vector<std::string> details;
     for (const Role role : {Role::kDest, Role::kSource, Role::kTarget, Role::kRoot, Role::kTag}) {
-      if (call[role].is_given()) details.push_back(fmt::format("{} {}", call.spec().name_of(role), describe(call[role])));
+      if (call[role].is_given())
+        details.push_back(fmt::format("{} {}", call.spec().name_of(role), describe(call[role])));
     }
     if (call[Role::kComm].is_given()) details.push_back("on " + context_.comm().view.name());
     const std::string awaited = call.spec().rule == Rule::kComplete ? requests.describe_awaited() : "";
@@ -38,7 +43,8 @@ void Lifecycle::never_returned(Requests& requests) {
 
 void Lifecycle::finish() {
   if (!may_go_on()) return;
-  reporter_.report(Severity::kError, Code::kCutOff, 0, [] { return "this is the rank's last call, and it never reached MPI_Finalize"; });
+  reporter_.report(Severity::kError, Code::kCutOff, 0,
+                   [] { return "this is the rank's last call, and it never reached MPI_Finalize"; });
 }
 
 }  // namespace mpitrace

@@ -40,7 +40,8 @@ Outcome PointToPoint::outcome_of_call() {
   return outcome;
 }
 
-void PointToPoint::track(Value request, Requests::Purpose purpose, const Envelope& envelope, uint16_t call_id, OperationId operation) {
+void PointToPoint::track(Value request, Requests::Purpose purpose, const Envelope& envelope, uint16_t call_id,
+                         OperationId operation) {
   const bool has_peer = envelope.peer.is == RankArgument::Is::kRank;
   requests_.start(request, {operation, 0, call_id, purpose, false, has_peer ? envelope.peer.comm_rank : -1,
                             static_cast<int32_t>(envelope.tag.value_or(-1))});
@@ -48,7 +49,8 @@ void PointToPoint::track(Value request, Requests::Purpose purpose, const Envelop
 
 void PointToPoint::track_call(Requests::Purpose purpose, const Envelope& envelope) {
   const CallSpec& spec = context_.call.spec();
-  if (spec.form == Form::kNonblocking) track(context_.call[Role::kRequest], purpose, envelope, spec.id, context_.operation());
+  if (spec.form == Form::kNonblocking)
+    track(context_.call[Role::kRequest], purpose, envelope, spec.id, context_.operation());
 }
 
 void PointToPoint::send(Transfer& transfer) {
@@ -112,7 +114,8 @@ void PointToPoint::matched_receive(Transfer& transfer) {
   read_buffer(context_, types_, Role::kRecvCount, Role::kRecvType, envelope);
   // Its status speaks of the message that the probe matched, so it is filed under the probe.
   const CallSpec& spec = context_.call.spec();
-  if (spec.form == Form::kNonblocking) track(context_.call[Role::kRequest], Requests::Purpose::kReceive, envelope, spec.id, probed.operation);
+  if (spec.form == Form::kNonblocking)
+    track(context_.call[Role::kRequest], Requests::Purpose::kReceive, envelope, spec.id, probed.operation);
   const Outcome status = outcome_in(context_.call[Role::kStatus], context_.args);
   requests_.add_outcome(status, probed.operation);
   probed.delivery.bytes = probed.delivery.bytes.or_else(status.bytes).or_else(Figure::unknown());
@@ -125,19 +128,23 @@ Envelope PointToPoint::read_persistent() {
   Envelope envelope = is_send ? read_send() : read_receive();
   if (context_.call.spec().has(Role::kPartitions)) {
     // Partitioned requests pair up once, in the order they are made, and match nothing else.
-    const KeyPair channel(envelope.context << 1 | (is_send ? 1 : 0), join_keys(envelope.peer.comm_rank, *envelope.tag));
+    const KeyPair channel(envelope.context << 1 | (is_send ? 1 : 0),
+                          join_keys(envelope.peer.comm_rank, *envelope.tag));
     envelope.context |= Context{++partitioned_pairs_[channel]} << 32;
   }
   return envelope;
 }
 
-void PointToPoint::start(const Envelope& envelope, const CallSpec& init, Value request, size_t part, Transfer& transfer) {
+void PointToPoint::start(const Envelope& envelope, const CallSpec& init, Value request, size_t part,
+                         Transfer& transfer) {
   const OperationId operation = context_.operation(part);
   const bool is_send = init.rule == Rule::kSend;
   begin(envelope.view.comm->identity, transfer);
-  track(request, is_send ? Requests::Purpose::kSend : Requests::Purpose::kReceive, envelope, init.id, operation);
+  track(request, is_send ? Requests::Purpose::kSend : Requests::Purpose::kReceive, envelope, init.id,
+        operation);
   if (is_send) return sends.send(envelope, operation, transfer);
-  if (context_.pass != Pass::kCollect) receives.deliver(receives.receive(envelope, outcomes_.take(operation)), envelope, transfer);
+  if (context_.pass != Pass::kCollect)
+    receives.deliver(receives.receive(envelope, outcomes_.take(operation)), envelope, transfer);
 }
 
 }  // namespace mpitrace

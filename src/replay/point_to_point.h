@@ -11,8 +11,12 @@ class PointToPoint {
  public:
   PointToPoint(RankContext& context, TypeRegistry& types, Requests& requests, Outcomes::Reader& outcomes,
                std::function<ReceiveCensus()> count_receives)
-      : sends(context), receives(context, std::move(count_receives)), context_(context), types_(types),
-        requests_(requests), outcomes_(outcomes) {}
+      : sends(context),
+        receives(context, std::move(count_receives)),
+        context_(context),
+        types_(types),
+        requests_(requests),
+        outcomes_(outcomes) {}
 
   void send(Transfer& transfer);
   void receive(Transfer& transfer);
@@ -40,7 +44,8 @@ class PointToPoint {
   Envelope read_send();
   Envelope read_receive();
   Outcome outcome_of_call();
-  void track(Value request, Requests::Purpose purpose, const Envelope& envelope, uint16_t call_id, OperationId operation);
+  void track(Value request, Requests::Purpose purpose, const Envelope& envelope, uint16_t call_id,
+             OperationId operation);
   void track_call(Requests::Purpose purpose, const Envelope& envelope);
   bool found_a_message() const;
 

@@ -21,7 +21,8 @@ void RankContext::meet_stray(Role role, Value handle, bool was_freed, bool sugge
     args.note_absence(role);
     return;
   }
-  report_bad_handle(reporter, args, role, handle, was_freed, suggest_impl && shared.dialect.named() == nullptr);
+  report_bad_handle(reporter, args, role, handle, was_freed,
+                    suggest_impl && shared.dialect.named() == nullptr);
 }
 
 HeldComm& RankContext::stray_comm() {
@@ -29,7 +30,8 @@ HeldComm& RankContext::stray_comm() {
   meet_stray(Role::kComm, handle, comms_.made().lifetimes(handle) > 0, true);
   if (!handle.is_handle() || handle.is_symbol()) return unknown_comm_;
   const CommView* answered = shared.communicators[slot].strays.find(comms_.stray_key(handle));
-  return comms_.made().bind(handle, {answered != nullptr ? *answered : unknown_comm_.view, 0, Figure::unknown()});
+  return comms_.made().bind(handle,
+                            {answered != nullptr ? *answered : unknown_comm_.view, 0, Figure::unknown()});
 }
 
 }  // namespace mpitrace

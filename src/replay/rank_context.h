@@ -33,7 +33,9 @@ class RankContext {
   /// What kept the call at hand from being known in full.
   const Mystery* mystery = nullptr;
 
-  OperationId operation(size_t part = 0) const { return join_keys(reporter.index(), static_cast<int64_t>(part)); }
+  OperationId operation(size_t part = 0) const {
+    return join_keys(reporter.index(), static_cast<int64_t>(part));
+  }
   void depend_on(const Mystery* cause) {
     if (cause != nullptr && mystery == nullptr) mystery = cause;
   }

@@ -14,7 +14,8 @@ Details& details_of(Entry& entry) {
 
 /// Only the first pass follows requests to their end.
 bool is_skipped(Rule rule, Pass pass) {
-  return rule == Rule::kNoEffect || (pass != Pass::kCollect && rule >= Rule::kComplete && rule <= Rule::kCancel);
+  return rule == Rule::kNoEffect ||
+         (pass != Pass::kCollect && rule >= Rule::kComplete && rule <= Rule::kCancel);
 }
 
 }  // namespace
@@ -39,7 +40,8 @@ RankReplay::RankReplay(SharedReplay& shared, Worker& worker, size_t slot, Pass p
       if (call != nullptr && call->rule == Rule::kFinalize) lifecycle_.excuse_end();
     }
   }
-  if (context_.trace.run.unseen_calls) context_.stray_handles = worker.mystery(Code::kUnfollowed, std::string(kUnseenCallsReason));
+  if (context_.trace.run.unseen_calls)
+    context_.stray_handles = worker.mystery(Code::kUnfollowed, std::string(kUnseenCallsReason));
 }
 
 bool RankReplay::next(Entry& entry) {
@@ -60,7 +62,8 @@ bool RankReplay::next(Entry& entry) {
     entry.rank = context_.rank;
     entry.index = index;
     entry.call_id = spec.id;
-    entry.call = spec.has_entry ? spec.name : context_.worker.label(call.name())->text;
+    entry.unknown_name = spec.has_entry ? nullptr : context_.worker.label(call.name());
+    entry.call = spec.has_entry ? spec.name : entry.unknown_name->text;
     entry.time = call.time();
     const Value site = call.site();
     entry.site = site.is_text() ? context_.worker.label(site.key(), site.text()) : nullptr;
@@ -100,7 +103,8 @@ void RankReplay::run_call(Entry& entry) {
       return windows_and_files_.access_file(entry.transfer);
     case Rule::kComplete:
     case Rule::kPeekRequest:
-      if (context_.pass == Pass::kCollect && context_.call.returned()) requests_.complete(spec.rule == Rule::kPeekRequest);
+      if (context_.pass == Pass::kCollect && context_.call.returned())
+        requests_.complete(spec.rule == Rule::kPeekRequest);
       return;
     default:
       break;
@@ -171,18 +175,15 @@ void RankReplay::run_rare_call(Entry& entry) {
   // clang-format on
 }
 
-CollectivePart RankReplay::take_collective() {
+void RankReplay::take_collective(CollectivePart& part) {
   HeldComm& comm = context_.needed_comm();
-  CollectivePart part;
   size_collective(context_, types_, comm.view, order_.agreed(comm), part);
   order_.take(comm, part.digest);
-  return part;
 }
 
 void RankReplay::collective(Entry& entry) {
-  CollectivePart part = take_collective();
-  entry.transfer = part.transfer;
-  if (!part.inflows.empty()) details_of(entry).inflows = std::move(part.inflows);
+  take_collective(collective_);
+  entry.transfer = collective_.transfer;
 }
 
 void RankReplay::make_persistent() {
@@ -191,16 +192,17 @@ void RankReplay::make_persistent() {
   if (made->init->kind == Kind::kP2p) {
     made->envelope = point_to_point_.read_persistent();
   } else {
-    made->collective = take_collective();
+    take_collective(made->collective);
   }
-  made->mystery = context_.reporter.failed() ? context_.worker.mystery(Code::kUnfollowed, "") : context_.mystery;
+  made->mystery =
+      context_.reporter.failed() ? context_.worker.mystery(Code::kUnfollowed, "") : context_.mystery;
   const Value request = context_.call[Role::kRequest];
   if (!request.is_handle()) return void(context_.args.note_absence(Role::kRequest));
   persistent_[request.key()] = std::move(made);
   requests_.note_persistent(request);
 }
 
-void RankReplay::start_one(Value request, size_t part, Transfer& transfer, Entry& entry) {
+void RankReplay::start_one(Value request, size_t part, Transfer& transfer) {
   const std::shared_ptr<Persistent>* found = request.is_handle() ? persistent_.find(request.key()) : nullptr;
   if (found == nullptr) {
     context_.meet_stray(part == 0 ? Role::kRequest : Role::kRequests, request, false);
@@ -212,16 +214,16 @@ void RankReplay::start_one(Value request, size_t part, Transfer& transfer, Entry
   }
   const Persistent& started = **found;
   context_.depend_on(started.mystery);
-  if (started.init->kind == Kind::kP2p) return point_to_point_.start(started.envelope, *started.init, request, part, transfer);
+  if (started.init->kind == Kind::kP2p)
+    return point_to_point_.start(started.envelope, *started.init, request, part, transfer);
   transfer = started.collective.transfer;
-  for (const Inflow& inflow : started.collective.inflows) details_of(entry).inflows.push_back(inflow);
   requests_.start(request, {context_.operation(part), 0, started.init->id});
 }
 
 void RankReplay::start(Entry& entry) {
   const Arguments& args = context_.args;
   Transfer& whole = entry.transfer;
-  if (args.spec().has(Role::kRequest)) return start_one(args[Role::kRequest], 0, whole, entry);
+  if (args.spec().has(Role::kRequest)) return start_one(args[Role::kRequest], 0, whole);
   const Figure count = args.length(Role::kCount);
   const std::optional<Value> requests = args.array(Role::kRequests, count);
   whole.kind = Kind::kP2p;
@@ -229,7 +231,7 @@ void RankReplay::start(Entry& entry) {
   if (!requests) return lose_calls(&args.spec());
   std::vector<Transfer>& parts = details_of(entry).parts;
   parts.resize(count.value_or(static_cast<int64_t>(requests->size())));
-  for (size_t i = 0; i < parts.size(); ++i) start_one((*requests)[i], i + 1, parts[i], entry);
+  for (size_t i = 0; i < parts.size(); ++i) start_one((*requests)[i], i + 1, parts[i]);
   for (const Transfer& part : parts) {
     whole.kind = &part == parts.data() || part.kind == whole.kind ? part.kind : Kind::kMixed;
     whole.send_bytes = plus(whole.send_bytes, part.send_bytes);
@@ -243,12 +245,14 @@ void RankReplay::construct_communicator(Entry& entry) {
   if (call.spec().has(Role::kComm)) {
     HeldComm& parent = context_.needed_comm();
     entry.transfer.comm = parent.view.comm->identity;
-    if (call.spec().rule != Rule::kCommCreateGroup && call.spec().rule != Rule::kUnknownCall) order_.take(parent);
+    if (call.spec().rule != Rule::kCommCreateGroup && call.spec().rule != Rule::kUnknownCall)
+      order_.take(parent);
   }
   const Value handle = call[Role::kNewComm];
   if (handle.is_absent()) context_.args.note_absence(Role::kNewComm);
   const bool is_null = result_is_null(context_.args, context_.trace);
-  if (made.comm != nullptr && handle.is_handle() && !is_null) context_.comms().made().bind(handle, {made, 0, context_.reporter.index()});
+  if (made.comm != nullptr && handle.is_handle() && !is_null)
+    context_.comms().made().bind(handle, {made, 0, context_.reporter.index()});
   if (context_.pass != Pass::kAnnotate) return;
 
   Details& details = details_of(entry);
@@ -303,7 +307,9 @@ void RankReplay::unknown_call(Entry& entry) {
   if (call[Role::kNewComm].is_handle()) construct_communicator(entry);
   if (call[Role::kNewType].is_handle()) types_.add_unknown(call[Role::kNewType], mystery);
   // With a count and nothing to build, it looks like a call that moves data.
-  if (!has_any({Role::kSendCount, Role::kRecvCount}) || has_any({Role::kNewType, Role::kNewComm, Role::kNewGroup})) return;
+  if (!has_any({Role::kSendCount, Role::kRecvCount}) ||
+      has_any({Role::kNewType, Role::kNewComm, Role::kNewGroup}))
+    return;
   entry.transfer.send_bytes = entry.transfer.recv_bytes = Figure::unknown();
   if (has_any({Role::kDest})) point_to_point_.sends.lose_track();
   if (has_any({Role::kSource})) point_to_point_.receives.lose_track();
@@ -313,13 +319,16 @@ void RankReplay::unknown_call(Entry& entry) {
 /// `lost` is null if the calls could have been any.
 void RankReplay::lose_calls(const CallSpec* lost) {
   const auto may_be = [&](std::initializer_list<Rule> rules) {
-    return lost == nullptr || lost->rule == Rule::kStart || std::ranges::find(rules, lost->rule) != rules.end();
+    return lost == nullptr || lost->rule == Rule::kStart ||
+           std::ranges::find(rules, lost->rule) != rules.end();
   };
   if (may_be({Rule::kSend, Rule::kSendrecv, Rule::kCancel})) point_to_point_.sends.lose_track();
-  if (may_be({Rule::kRecv, Rule::kSendrecv, Rule::kMatchedProbe, Rule::kCancel})) point_to_point_.receives.lose_track();
+  if (may_be({Rule::kRecv, Rule::kSendrecv, Rule::kMatchedProbe, Rule::kCancel}))
+    point_to_point_.receives.lose_track();
   if (lost == nullptr || lost->kind == Kind::kCollective || lost->structural) order_.lose_track();
   if (context_.stray_handles == nullptr) {
-    context_.stray_handles = context_.worker.mystery(Code::kUnfollowed, "a handle appears that one of the calls missing from the trace may have made");
+    context_.stray_handles = context_.worker.mystery(
+        Code::kUnfollowed, "a handle appears that one of the calls missing from the trace may have made");
   }
 }
 
@@ -330,7 +339,8 @@ void RankReplay::explain_gaps(const Transfer& transfer) {
   const Mystery* mystery = context_.mystery;
   if (reporter.failed() || (mystery != nullptr && mystery->reason.empty())) return;
   if (mystery != nullptr) {
-    return reporter.report(is_error ? Severity::kError : Severity::kWarning, mystery->code, key_of_label(mystery->reason), [&] { return mystery->reason; });
+    return reporter.report(is_error ? Severity::kError : Severity::kWarning, mystery->code,
+                           key_of_label(mystery->reason), [&] { return mystery->reason; });
   }
   reporter.report(Severity::kError, Code::kUnknownSize, 0, [&] {
     const bool world_unknown = transfer.kind == Kind::kCollective && !context_.trace.world_size.known();
@@ -357,9 +367,12 @@ void RankReplay::finish() {
   const bool whole = !lifecycle_.ended_early();
   const auto close = [&](const HeldComm& held) {
     order_.close(held, lifecycle_.finalized());
-    if (context_.pass != Pass::kAnnotate || !held.made_at.known() || held.view.comm->mystery != nullptr) return;
-    Diagnostic* first = context_.worker.log.count(Severity::kNote, Code::kNeverFreed, 1, context_.rank, held.made_at);
-    if (first != nullptr) first->message = fmt::format("the communicator {} is never freed", held.view.name());
+    if (context_.pass != Pass::kAnnotate || !held.made_at.known() || held.view.comm->mystery != nullptr)
+      return;
+    Diagnostic* first =
+        context_.worker.log.count(Severity::kNote, Code::kNeverFreed, 1, context_.rank, held.made_at);
+    if (first != nullptr)
+      first->message = fmt::format("the communicator {} is never freed", held.view.name());
   };
   if (whole) {
     close(context_.comms().world());

@@ -31,10 +31,10 @@ class RankReplay {
   void run_rare_call(Entry& entry);
   void note_for_later_passes();
   void collective(Entry& entry);
-  CollectivePart take_collective();
+  void take_collective(CollectivePart& part);
   void make_persistent();
   void start(Entry& entry);
-  void start_one(Value request, size_t part, Transfer& transfer, Entry& entry);
+  void start_one(Value request, size_t part, Transfer& transfer);
   void construct_communicator(Entry& entry);
   void query_communicator();
   void free_communicator();
@@ -58,6 +58,7 @@ class RankReplay {
   WindowsAndFiles windows_and_files_;
   Lifecycle lifecycle_;
   FlatMap<std::shared_ptr<Persistent>> persistent_;
+  CollectivePart collective_;  // the last one, whose inflows its entry points to
   size_t constructed_ = 0;
   std::optional<uint64_t> thread_;
 };

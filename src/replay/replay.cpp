@@ -55,13 +55,15 @@ std::pair<Figure, Figure> Replay::time_range() const {
 
 void Replay::start_round(const char* stage) {
   for (Worker& worker : shared_->workers) worker.log = {};
-  if (Progress* progress = shared_->trace->options.progress) progress->start(stage, size_for_progress(*shared_->trace));
+  if (Progress* progress = shared_->trace->options.progress)
+    progress->start(stage, size_for_progress(*shared_->trace));
 }
 
 RankEntries Replay::entries_of(int32_t rank, unsigned worker) {
   const std::optional<size_t> slot = shared_->trace->slot_of(rank);
   if (!slot) throw Error(fmt::format("the trace has no rank {}", rank));
-  return RankEntries(std::make_unique<RankReplay>(*shared_, shared_->workers.at(worker), *slot, Pass::kAnnotate));
+  return RankEntries(
+      std::make_unique<RankReplay>(*shared_, shared_->workers.at(worker), *slot, Pass::kAnnotate));
 }
 
 DiagnosticLog Replay::diagnostics() const {

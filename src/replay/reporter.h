@@ -1,6 +1,6 @@
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <string>
 
@@ -69,9 +69,13 @@ class Reporter {
 
   void check_recorded(Role role, Figure recorded, Figure replayed) {
     if (!contradict(recorded, replayed)) return;
-    warning(Code::kRecordedMismatch, [&] {
-      return fmt::format("the trace has {} for {}, but the replay gives {}", *recorded, call_->spec().name_of(role), *replayed);
-    }, role);
+    warning(
+        Code::kRecordedMismatch,
+        [&] {
+          return fmt::format("the trace has {} for {}, but the replay gives {}", *recorded,
+                             call_->spec().name_of(role), *replayed);
+        },
+        role);
   }
 
  private:

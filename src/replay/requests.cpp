@@ -1,6 +1,7 @@
 #include "replay/requests.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace mpitrace {
 namespace {
@@ -16,7 +17,8 @@ Outcome outcome_in(Value status, const Arguments& args) {
   Outcome outcome;
   if (status.size() != kStatusFieldCount) return outcome;
   outcome.source = rank_or_tag_in(status[kStatusSource]);
-  if (outcome.source < 0 && args.is(status[kStatusSource], Symbol::kProcNull)) outcome.source = Outcome::kNoSource;
+  if (outcome.source < 0 && args.is(status[kStatusSource], Symbol::kProcNull))
+    outcome.source = Outcome::kNoSource;
   outcome.tag = rank_or_tag_in(status[kStatusTag]);
   if (status[kStatusBytes].figure().value_or(-1) >= 0) outcome.bytes = status[kStatusBytes].figure();
   if (const Figure cancelled = status[kStatusCancelled].figure(); cancelled.known()) {
@@ -27,7 +29,8 @@ Outcome outcome_in(Value status, const Arguments& args) {
 
 void Requests::add_outcome(Outcome outcome, OperationId operation) {
   outcome.operation = operation;
-  if (context_.pass == Pass::kCollect && !outcome.says_nothing()) context_.notes.outcomes.add(outcome, context_.shared.trace->spool);
+  if (context_.pass == Pass::kCollect && !outcome.says_nothing())
+    context_.notes.outcomes.add(outcome, context_.shared.trace->spool);
 }
 
 void Requests::start_without_handle(const Request& request) {
@@ -43,12 +46,16 @@ void Requests::leave_open(const Request& request) {
 
 void Requests::meet_stray(Value handle, Role role) {
   const Arguments args(context_.call, context_.shared.dialect, reporter_);
-  if (!handle.is_given() || args.is(handle, Symbol::kRequestNull) || persistent_.find(handle.key()) != nullptr) return;
+  if (!handle.is_given() || args.is(handle, Symbol::kRequestNull) ||
+      persistent_.find(handle.key()) != nullptr)
+    return;
   if (const Mystery* mystery = context_.stray_handles; mystery != nullptr && !mystery->reason.empty()) {
-    reporter_.report(Severity::kWarning, mystery->code, key_of_label(mystery->reason), [&] { return mystery->reason; });
+    reporter_.report(Severity::kWarning, mystery->code, key_of_label(mystery->reason),
+                     [&] { return mystery->reason; });
   }
   // Threads may log a request's end after its handle has been given out again.
-  const bool excused = context_.stray_handles != nullptr || lacks_handles_ || context_.shared.post.correspondents[context_.slot].threaded;
+  const bool excused = context_.stray_handles != nullptr || lacks_handles_ ||
+                       context_.shared.post.correspondents[context_.slot].threaded;
   if (!excused) report_bad_handle(reporter_, args, role, handle, false);
 }
 
@@ -59,9 +66,11 @@ void Requests::complete_one(Value handle, Value status, Role role, bool keeps_re
     const Outcome outcome = outcome_in(status, context_.args);
     if (request->purpose >= Purpose::kReceive) add_outcome(outcome, request->operation);
     // The rest of a send's status is undefined, and so is this part unless it was cancelled.
-    if (request->purpose == Purpose::kSend && outcome.cancel != Outcome::Cancel::kNotAsked && request->cancelled) {
+    if (request->purpose == Purpose::kSend && outcome.cancel != Outcome::Cancel::kNotAsked &&
+        request->cancelled) {
       auto& cancelled = context_.shared.post.correspondents[context_.slot].cancelled_sends;
-      outcome.cancel == Outcome::Cancel::kWorked ? void(cancelled[request->operation] = outcome.cancel) : cancelled.erase(request->operation);
+      outcome.cancel == Outcome::Cancel::kWorked ? void(cancelled[request->operation] = outcome.cancel)
+                                                 : cancelled.erase(request->operation);
     }
   }
   if (keeps_request) return;
@@ -77,12 +86,14 @@ void Requests::complete(bool keeps_request) {
     const bool has_status = call[Role::kStatus].size() > 0 || call[Role::kStatuses].size() > 0;
     if (call[Role::kFlag].figure().value_or(has_status ? 1 : 0) == 0) return;
   }
-  if (spec.has(Role::kRequest)) return complete_one(call[Role::kRequest], call[Role::kStatus], Role::kRequest, keeps_request);
+  if (spec.has(Role::kRequest))
+    return complete_one(call[Role::kRequest], call[Role::kStatus], Role::kRequest, keeps_request);
 
   const Value requests = call[Role::kRequests];
   const Value statuses = call[Role::kStatuses];
   const auto complete_at = [&](Figure position, Value status) {
-    if (position.value_or(-1) >= 0) complete_one(requests.at(*position), status, Role::kRequests, keeps_request);
+    if (position.value_or(-1) >= 0)
+      complete_one(requests.at(*position), status, Role::kRequests, keeps_request);
   };
   const auto length = [&](Value array, Role given) {
     return std::min(static_cast<int64_t>(array.size()), call[given].figure().value_or(INT64_MAX));
@@ -90,7 +101,8 @@ void Requests::complete(bool keeps_request) {
   if (spec.has(Role::kIndex)) return complete_at(call[Role::kIndex].figure(), call[Role::kStatus]);
   if (spec.has(Role::kIndices)) {
     const Value indices = call[Role::kIndices];
-    for (int64_t i = 0; i < length(indices, Role::kOutCount); ++i) complete_at(indices[i].figure(), statuses.at(i));
+    for (int64_t i = 0; i < length(indices, Role::kOutCount); ++i)
+      complete_at(indices[i].figure(), statuses.at(i));
     return;
   }
   for (int64_t i = 0, count = length(requests, Role::kCount); i < count; ++i) complete_at(i, statuses.at(i));
@@ -125,8 +137,10 @@ std::string Requests::describe_awaited() {
     const Value handle = list.is_array() ? list.at(i) : context_.call[Role::kRequest];
     const Request* request = handle.is_handle() ? active_.find(handle.key()) : nullptr;
     if (request == nullptr) continue;
-    std::string text = fmt::format("{} (call {}", call_table()[request->call_id].name, request->operation >> 32);
-    if (request->peer >= 0) text += fmt::format(", {} {}", request->purpose == Purpose::kSend ? "dest" : "source", request->peer);
+    std::string text =
+        fmt::format("{} (call {}", call_table()[request->call_id].name, request->operation >> 32);
+    if (request->peer >= 0)
+      text += fmt::format(", {} {}", request->purpose == Purpose::kSend ? "dest" : "source", request->peer);
     if (request->tag >= 0) text += fmt::format(", tag {}", request->tag);
     awaited.push_back(text + ")");
   }

@@ -8,7 +8,8 @@ namespace mpitrace {
 class Sends {
  public:
   explicit Sends(RankContext& context)
-      : context_(context), facts_(context.shared.post.correspondents[context.slot]),
+      : context_(context),
+        facts_(context.shared.post.correspondents[context.slot]),
         outbox_(context.shared.trace->spool, static_cast<int32_t>(context.slot)) {}
 
   void send(const Envelope& envelope, OperationId operation, Transfer& transfer) {
@@ -36,12 +37,14 @@ class Sends {
     if (!context_.trace.slot_of(*dest)) return;
     const bool follows_a_loss = lost_everywhere_ || lost_in_.find(envelope.context) != nullptr;
     put_item(outbox_.stream(static_cast<int32_t>(*dest)),
-             Message{envelope.bytes, envelope.context, operation, static_cast<int32_t>(*envelope.tag), envelope.signature, follows_a_loss});
+             Message{envelope.bytes, envelope.context, operation, static_cast<int32_t>(*envelope.tag),
+                     envelope.signature, follows_a_loss});
   }
 
   /// A message that can't be delivered may still be one that a receive of the trace took.
   void note_loss(const Envelope& envelope) {
-    const bool comm_is_lost = envelope.view.comm == &context_.shared.pool.unknown() && context_.stray_handles == nullptr;
+    const bool comm_is_lost =
+        envelope.view.comm == &context_.shared.pool.unknown() && context_.stray_handles == nullptr;
     if (comm_is_lost) lose_track();
     // A rank whose process isn't known doesn't know its own place either, and so matches nothing.
     const bool to_unplaced_rank = envelope.peer.is == RankArgument::Is::kRank && envelope.tag.known();

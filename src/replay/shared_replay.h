@@ -38,7 +38,8 @@ struct alignas(kCacheLine) Worker {
   const Label* label(std::string_view text) { return label(key_of_label(text), text); }
   const Label* label(uint64_t key, std::string_view text) {
     const Label*& found = label_of_key[key];
-    if (found == nullptr) found = &labels.emplace_back(Label{static_cast<uint32_t>(labels.size()), std::string(text)});
+    if (found == nullptr)
+      found = &labels.emplace_back(Label{static_cast<uint32_t>(labels.size()), std::string(text)});
     return found;
   }
   const Mystery* mystery(Code code, std::string reason) {
@@ -60,8 +61,12 @@ struct alignas(kCacheLine) Worker {
 /// All that the ranks of a replay share. Lists by rank follow Trace::ranks.
 struct SharedReplay {
   SharedReplay(std::shared_ptr<Trace> owned, const ReplayOptions& given)
-      : trace(std::move(owned)), options(given), dialect(trace->implementation, trace->fitting), pool(*trace),
-        notes(trace->ranks.size()), workers(trace->options.threads) {}
+      : trace(std::move(owned)),
+        options(given),
+        dialect(trace->implementation, trace->fitting),
+        pool(*trace),
+        notes(trace->ranks.size()),
+        workers(trace->options.threads) {}
 
   std::shared_ptr<Trace> trace;
   ReplayOptions options;

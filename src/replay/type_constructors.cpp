@@ -28,7 +28,8 @@ class TypeConstruction {
     name(handle, ran);
     // The Fortran types and pairs count as predefined. A duplicate of a committed type is committed.
     const bool derived = rule <= Rule::kTypeDup;
-    const bool committed = !derived || (rule == Rule::kTypeDup && types_.is_committed(args_[Role::kDatatype]));
+    const bool committed =
+        !derived || (rule == Rule::kTypeDup && types_.is_committed(args_[Role::kDatatype]));
     types_.add(handle, type_, committed, derived);
     return {type_->layout, type_->name, type_->recipe, std::move(darray_)};
   }
@@ -42,10 +43,13 @@ class TypeConstruction {
     for (size_t i = 0; i < std::min(type_->members.size(), kMostMembersNamed); ++i) {
       const std::string& member = type_->members[i]->name->text;
       constexpr size_t kLongestMember = 60;
-      note(member.size() <= kLongestMember ? member : shorten(member.substr(0, member.find('(')), kLongestMember) + "(...)");
+      note(member.size() <= kLongestMember
+               ? member
+               : shorten(member.substr(0, member.find('(')), kLongestMember) + "(...)");
     }
     if (type_->members.size() > kMostMembersNamed) note("...");
-    type_->recipe = types_.name(ran ? fmt::format("{}({})", constructor, shorten(recipe_, 300)) : brief, brief);
+    type_->recipe =
+        types_.name(ran ? fmt::format("{}({})", constructor, shorten(recipe_, 300)) : brief, brief);
     type_->name = handle.is_text() ? types_.name(handle.text(), type_->recipe->text) : type_->recipe;
   }
 
@@ -73,7 +77,8 @@ class TypeConstruction {
         const Figure count = noted(args_.count(Role::kCount));
         const Figure length = noted(args_.count(Role::kBlockLength));
         const Figure stride = noted(args_.number(Role::kStride));
-        return (rule == Rule::kTypeVector ? vector_layout : hvector_layout)(rule_, count, length, stride, old());
+        return (rule == Rule::kTypeVector ? vector_layout : hvector_layout)(rule_, count, length, stride,
+                                                                            old());
       }
       case Rule::kTypeSubarray:
         return subarray();
@@ -156,13 +161,16 @@ class TypeConstruction {
     return layout;
   }
 
-  std::optional<DarrayDimension> darray_dimension(int64_t gsize, Value distribution, Value darg, int64_t psize) const {
-    constexpr Symbol kDistributions[] = {Symbol::kDistributeBlock, Symbol::kDistributeCyclic, Symbol::kDistributeNone};
+  std::optional<DarrayDimension> darray_dimension(int64_t gsize, Value distribution, Value darg,
+                                                  int64_t psize) const {
+    constexpr Symbol kDistributions[] = {Symbol::kDistributeBlock, Symbol::kDistributeCyclic,
+                                         Symbol::kDistributeNone};
     const std::optional<size_t> chosen = args_.choice(distribution, Role::kDistribs, kDistributions);
     if (!chosen) return std::nullopt;
     DarrayDimension dimension{gsize, static_cast<Distribution>(*chosen), std::nullopt, psize};
     // The standard ABI's default is 19, which anywhere else is a block length.
-    const bool is_default = darg.figure().value_or(0) > 0 ? args_.is_surely(darg, Symbol::kDefaultDarg) : args_.is(darg, Symbol::kDefaultDarg);
+    const bool is_default = darg.figure().value_or(0) > 0 ? args_.is_surely(darg, Symbol::kDefaultDarg)
+                                                          : args_.is(darg, Symbol::kDefaultDarg);
     if (is_default || dimension.distribution == Distribution::kNone) return dimension;
     const Figure length = args_.number(darg, Role::kDargs);
     if (!length.known()) return std::nullopt;
@@ -187,8 +195,10 @@ class TypeConstruction {
     }
     const Layout layout = in_order([&](ArrayOrder order) {
       darray_ = std::make_shared<Darray>(dimensions, order);
-      if (const Figure size = args_.optional_number(Role::kSize); contradict(size, darray_->process_count())) {
-        throw InvalidArgument(fmt::format("array_of_psizes multiplies to {}, but size is {}", darray_->process_count(), *size));
+      if (const Figure size = args_.optional_number(Role::kSize);
+          contradict(size, darray_->process_count())) {
+        throw InvalidArgument(
+            fmt::format("array_of_psizes multiplies to {}, but size is {}", darray_->process_count(), *size));
       }
       return darray_->layout(*rank, element);
     });
@@ -212,22 +222,29 @@ class TypeConstruction {
   }
 
   Layout fortran_number(Rule rule) {
-    if (const Datatype* predefined = types_.predefined_output(args_[Role::kNewType]); predefined != nullptr && predefined->layout.size.known()) {
+    if (const Datatype* predefined = types_.predefined_output(args_[Role::kNewType]);
+        predefined != nullptr && predefined->layout.size.known()) {
       note(predefined->name->text);
       return predefined->layout;
     }
-    const int parts = rule == Rule::kTypeF90Complex || args_.is(args_[Role::kTypeclass], Symbol::kTypeclassComplex) ? 2 : 1;
+    const int parts =
+        rule == Rule::kTypeF90Complex || args_.is(args_[Role::kTypeclass], Symbol::kTypeclassComplex) ? 2 : 1;
     if (rule == Rule::kTypeMatchSize) {
       const Figure size = noted(args_.count(Role::kSize));
       if (!size.known()) return {};
-      if (*size == 0 || *size % parts != 0) throw InvalidArgument(fmt::format("size is {}, which no such type has", *size));
+      if (*size == 0 || *size % parts != 0)
+        throw InvalidArgument(fmt::format("size is {}, which no such type has", *size));
       return number_layout(*size / parts, parts);
     }
-    const auto digits = [&](Role role) { return args_.is(args_[role], Symbol::kUndefined) ? 0 : noted(args_.count(role)); };
+    const auto digits = [&](Role role) {
+      return args_.is(args_[role], Symbol::kUndefined) ? 0 : noted(args_.count(role));
+    };
     const Figure precision = rule == Rule::kTypeF90Integer ? 0 : digits(Role::kPrecision);
     const Figure range = digits(Role::kRange);
     if (!precision.known() || !range.known()) return {};
-    return number_layout(rule == Rule::kTypeF90Integer ? fortran_integer_size(*range) : fortran_real_size(*precision, *range), parts);
+    return number_layout(
+        rule == Rule::kTypeF90Integer ? fortran_integer_size(*range) : fortran_real_size(*precision, *range),
+        parts);
   }
 
   RankContext& context_;
@@ -241,6 +258,8 @@ class TypeConstruction {
 
 }  // namespace
 
-BuiltType construct_type(RankContext& context, TypeRegistry& types) { return TypeConstruction(context, types).run(); }
+BuiltType construct_type(RankContext& context, TypeRegistry& types) {
+  return TypeConstruction(context, types).run();
+}
 
 }  // namespace mpitrace

@@ -55,32 +55,37 @@ std::shared_ptr<Datatype> TypeRegistry::predefined(size_t index) {
   // Synonyms are one type, and a table may have the size under just one of their names.
   Figure given;
   for (const auto& [symbol, size] : context_.trace.run.predefined_sizes) {
-    if (basic_layout(type_index_of(symbol), {}).signature == type->layout.signature) given = given.or_else(size);
+    if (basic_layout(type_index_of(symbol), {}).signature == type->layout.signature)
+      given = given.or_else(size);
   }
   if (given.known()) type->layout = basic_layout_of_size(index, *given);
   if (given.is_unknown() && context_.shared.dialect.named() == nullptr) {
     type->layout = Layout();
     type->mystery = context_.worker.mystery(
-        Code::kUnknownSize, "the trace lacks its table of type sizes (which dumpi2ascii prints with -X); to take the "
-                            "sizes of x86-64 Linux, name its MPI with --impl");
+        Code::kUnknownSize,
+        "the trace lacks its table of type sizes (which dumpi2ascii prints with -X); to take the "
+        "sizes of x86-64 Linux, name its MPI with --impl");
   }
   return type;
 }
 
 std::shared_ptr<Datatype> TypeRegistry::from_raw_handle(int64_t raw) {
   const Dialect& dialect = context_.shared.dialect;
-  const std::optional<Dialect::RawType> known = context_.trace.run.raw_handles ? dialect.predefined_type(raw) : std::nullopt;
+  const std::optional<Dialect::RawType> known =
+      context_.trace.run.raw_handles ? dialect.predefined_type(raw) : std::nullopt;
   if (!known) return nullptr;
   if (known->basic_index && dialect.named() != nullptr) return predefined(*known->basic_index);
   auto type = std::make_shared<Datatype>();
   const std::string hex = fmt::format("{:#x}", static_cast<uint32_t>(raw));
   type->is_predefined = true;
   type->layout = known->layout;
-  type->name = type->recipe = context_.worker.label(known->basic_index ? basic_types()[*known->basic_index].name : hex);
+  type->name = type->recipe =
+      context_.worker.label(known->basic_index ? basic_types()[*known->basic_index].name : hex);
   if (!type->layout.size.known()) {
     type->mystery = context_.worker.mystery(
-        Code::kAmbiguousValue, fmt::format("the datatype {} has different sizes in {}; name the trace's MPI with --impl",
-                                           hex, dialect.candidate_names()));
+        Code::kAmbiguousValue,
+        fmt::format("the datatype {} has different sizes in {}; name the trace's MPI with --impl", hex,
+                    dialect.candidate_names()));
   }
   return type;
 }
@@ -105,7 +110,8 @@ std::shared_ptr<Datatype> TypeRegistry::unknown_type(const Mystery* mystery) {
 
 bool TypeRegistry::add_recorded(Value handle, Datatype& type) {
   type.birth = mix_bits(context_.reporter.index(), handle.key());
-  const Layout* recorded = context_.pass == Pass::kCollect ? nullptr : context_.notes.recorded_layouts.find(type.birth);
+  const Layout* recorded =
+      context_.pass == Pass::kCollect ? nullptr : context_.notes.recorded_layouts.find(type.birth);
   if (recorded != nullptr) fill_gaps(type.layout, *recorded);
   return recorded != nullptr;
 }
@@ -119,7 +125,8 @@ TypeRegistry::Held& TypeRegistry::held(Value handle, Role role) {
 TypeRegistry::Held& TypeRegistry::adopt(Value handle, Role role) {
   std::shared_ptr<Datatype> type = handle.is_handle() ? from_header(handle) : nullptr;
   if (handle.is_symbol() && is_type(handle.symbol())) type = predefined(type_index_of(handle.symbol()));
-  if (!type && handle.is_integer() && handles_.lifetimes(handle) == 0) type = from_raw_handle(handle.integer());
+  if (!type && handle.is_integer() && handles_.lifetimes(handle) == 0)
+    type = from_raw_handle(handle.integer());
   if (type && is_whole(type->layout)) return handles_.bind(handle, {type, true, {}});
 
   // A query may yet add to it, so this rank needs its own.
@@ -137,9 +144,13 @@ TypeRegistry::Held& TypeRegistry::adopt(Value handle, Role role) {
 const Datatype& TypeRegistry::use_held(Value handle, Role role) {
   const Held& used = held(handle, role);
   if (!used.committed) {
-    context_.reporter.warning(Code::kUncommittedType, [&] {
-      return fmt::format("{} is {}, which hasn't been committed", context_.args.name_of(role), describe(handle, true));
-    }, role);
+    context_.reporter.warning(
+        Code::kUncommittedType,
+        [&] {
+          return fmt::format("{} is {}, which hasn't been committed", context_.args.name_of(role),
+                             describe(handle, true));
+        },
+        role);
   }
   if (!used.type->layout.size.known()) context_.depend_on(used.type->mystery);
   return *used.type;
@@ -152,14 +163,17 @@ const Datatype* TypeRegistry::predefined_output(Value handle) {
   return may_be_raw ? from_raw_handle(handle.integer()).get() : nullptr;
 }
 
-void TypeRegistry::add(Value handle, const std::shared_ptr<Datatype>& type, bool committed, bool must_be_freed) {
+void TypeRegistry::add(Value handle, const std::shared_ptr<Datatype>& type, bool committed,
+                       bool must_be_freed) {
   if (handle.is_absent()) context_.args.note_absence(Role::kNewType);
   if (!handle.is_handle() || handle.is_symbol()) return;
   add_recorded(handle, *type);
   handles_.bind(handle, {type, committed, must_be_freed ? context_.reporter.index() : Figure()});
 }
 
-void TypeRegistry::add_unknown(Value handle, const Mystery* mystery) { add(handle, unknown_type(mystery), true, false); }
+void TypeRegistry::add_unknown(Value handle, const Mystery* mystery) {
+  add(handle, unknown_type(mystery), true, false);
+}
 
 void TypeRegistry::hand_out(Value handle, const std::shared_ptr<Datatype>& type) {
   if (type == nullptr || type->is_predefined || !handle.is_handle() || handle.is_symbol()) return;
@@ -169,7 +183,8 @@ void TypeRegistry::hand_out(Value handle, const std::shared_ptr<Datatype>& type)
 
 const Label* TypeRegistry::name(std::string_view text, std::string_view fallback) {
   const uint64_t key = key_of_label(text);
-  if (names_.size() == kMostNamesPerRank && names_.find(key) == nullptr) return context_.worker.label(fallback);
+  if (names_.size() == kMostNamesPerRank && names_.find(key) == nullptr)
+    return context_.worker.label(fallback);
   names_[key] = true;
   return context_.worker.label(key, text);
 }
@@ -179,7 +194,8 @@ void TypeRegistry::commit() { held(context_.call[Role::kDatatype], Role::kDataty
 void TypeRegistry::free() {
   const Value handle = context_.call[Role::kDatatype];
   if (held(handle, Role::kDatatype).type->is_predefined) {
-    context_.reporter.error(Code::kInvalidArgument, [&] { return describe(handle, true) + " is predefined, and can't be freed"; });
+    context_.reporter.error(Code::kInvalidArgument,
+                            [&] { return describe(handle, true) + " is predefined, and can't be freed"; });
   } else if (handles_.find(handle) != nullptr) {
     handles_.release(handle);
   }
@@ -197,9 +213,11 @@ void TypeRegistry::query() {
   reporter.check_recorded(Role::kSize, size, layout.size);
   // Libraries give an empty type all sorts of bounds.
   if (layout.size != 0) {
-    const std::pair<Role, Figure> replayed[] = {
-        {Role::kLb, layout.lb()}, {Role::kExtent, layout.extent()}, {Role::kUb, plus(layout.lb(), layout.extent())},
-        {Role::kTrueLb, layout.true_lb()}, {Role::kTrueExtent, layout.true_extent()}};
+    const std::pair<Role, Figure> replayed[] = {{Role::kLb, layout.lb()},
+                                                {Role::kExtent, layout.extent()},
+                                                {Role::kUb, plus(layout.lb(), layout.extent())},
+                                                {Role::kTrueLb, layout.true_lb()},
+                                                {Role::kTrueExtent, layout.true_extent()}};
     for (const auto& [role, value] : replayed) {
       const bool cut_to_32_bits = value.known() && answer(role) == static_cast<int32_t>(*value);
       if (!cut_to_32_bits) reporter.check_recorded(role, answer(role), value);
@@ -218,14 +236,17 @@ void TypeRegistry::query() {
 
 void TypeRegistry::get_contents() {
   const std::shared_ptr<Datatype> parent = find(context_.call[Role::kDatatype], Role::kDatatype);
-  for (size_t i = 0; i < parent->members.size(); ++i) hand_out(context_.call[Role::kTypes].at(i), parent->members[i]);
+  for (size_t i = 0; i < parent->members.size(); ++i)
+    hand_out(context_.call[Role::kTypes].at(i), parent->members[i]);
 }
 
 void TypeRegistry::report_leaks() {
   handles_.for_each_live([&](const Held& leaked) {
     if (!leaked.made_at.known()) return;
-    Diagnostic* first = context_.worker.log.count(Severity::kNote, Code::kNeverFreed, 0, context_.rank, leaked.made_at);
-    if (first != nullptr) first->message = fmt::format("the datatype {} is never freed", shorten(leaked.type->name->text, 200));
+    Diagnostic* first =
+        context_.worker.log.count(Severity::kNote, Code::kNeverFreed, 0, context_.rank, leaked.made_at);
+    if (first != nullptr)
+      first->message = fmt::format("the datatype {} is never freed", shorten(leaked.type->name->text, 200));
   });
 }
 

@@ -28,7 +28,8 @@ class TypeRegistry {
   void add_unknown(Value handle, const Mystery* mystery);
   /// Hands out a type that exists already.
   void hand_out(Value handle, const std::shared_ptr<Datatype>& type);
-  /// So that a rank that makes millions of different types still has few names, the later ones share `fallback`.
+  /// So that a rank that makes millions of different types still has few names, the later ones share
+  /// `fallback`.
   const Label* name(std::string_view text, std::string_view fallback);
 
   bool is_committed(Value handle) { return held(handle, Role::kDatatype).committed; }

@@ -7,7 +7,10 @@ namespace mpitrace {
 void WindowsAndFiles::open(const CommView& view) {
   const Value name = context_.call[Role::kName];
   const Value handle = context_.call[role()];
-  if (handle.is_handle()) table().bind(handle, {view, name.is_text() ? context_.worker.label(name.key(), name.text()) : nullptr, {}, {}, {}});
+  if (handle.is_handle())
+    table().bind(
+        handle,
+        {view, name.is_text() ? context_.worker.label(name.key(), name.text()) : nullptr, {}, {}, {}});
 }
 
 WindowsAndFiles::Opened& WindowsAndFiles::opened() {
@@ -45,7 +48,8 @@ void WindowsAndFiles::access_window(Transfer& transfer) {
   context_.depend_on(view.comm->mystery);
   transfer.kind = Kind::kRma;
   transfer.comm = view.comm->identity;
-  const bool sends = rule != Rule::kGet && !(rule == Rule::kGetAccumulate && args.is(args[Role::kOp], Symbol::kNoOp));
+  const bool sends =
+      rule != Rule::kGet && !(rule == Rule::kGetAccumulate && args.is(args[Role::kOp], Symbol::kNoOp));
   transfer.send_bytes = sends ? read_side(Role::kSendCount, Role::kSendType, transfer) : 0;
   transfer.recv_bytes = rule != Rule::kPut ? read_side(Role::kRecvCount, Role::kRecvType, transfer) : 0;
   if (rule == Rule::kCompareAndSwap) transfer.send_bytes = times(transfer.send_bytes, 2);
@@ -55,7 +59,8 @@ void WindowsAndFiles::access_window(Transfer& transfer) {
     transfer.send_bytes = transfer.recv_bytes = 0;
     return;
   }
-  transfer.target = target.is == RankArgument::Is::kRank ? view.local->world_rank(target.comm_rank) : Figure::unknown();
+  transfer.target =
+      target.is == RankArgument::Is::kRank ? view.local->world_rank(target.comm_rank) : Figure::unknown();
   if (target.is != RankArgument::Is::kInvalid) return;
   transfer.send_bytes = times(transfer.send_bytes, Figure::unknown());
   transfer.recv_bytes = times(transfer.recv_bytes, Figure::unknown());
@@ -71,13 +76,17 @@ void WindowsAndFiles::access_file(Transfer& transfer) {
   transfer.send_bytes = transfer.recv_bytes = 0;
   (reads ? transfer.recv_bytes : transfer.send_bytes) = read_side(Role::kCount, Role::kDatatype, transfer);
   if (spec.has(Role::kRequest)) {
-    requests_.start(context_.call[Role::kRequest], {context_.operation(), 0, spec.id, reads ? Requests::Purpose::kFileRead : Requests::Purpose::kOther});
+    requests_.start(
+        context_.call[Role::kRequest],
+        {context_.operation(), 0, spec.id, reads ? Requests::Purpose::kFileRead : Requests::Purpose::kOther});
   }
   if (!reads || context_.pass == Pass::kCount) return;
   if (spec.form == Form::kNonblocking && !spec.has(Role::kRequest)) file.split_read = context_.operation();
   if (context_.pass == Pass::kCollect) return;
   // A read that meets the end of the file is short.
-  const Outcome outcome = spec.form == Form::kBlocking ? outcome_in(context_.call[Role::kStatus], context_.args) : outcomes_.take(context_.operation());
+  const Outcome outcome = spec.form == Form::kBlocking
+                              ? outcome_in(context_.call[Role::kStatus], context_.args)
+                              : outcomes_.take(context_.operation());
   transfer.recv_bytes = outcome.bytes.or_else(transfer.recv_bytes);
 }
 
@@ -90,7 +99,8 @@ void WindowsAndFiles::end_split_access() {
 void WindowsAndFiles::set_view(Entry& entry) {
   Opened& file = opened();
   const Record& call = context_.call;
-  file.etype = call[Role::kDatatype].is_given() ? types_.find(call[Role::kDatatype], Role::kDatatype) : nullptr;
+  file.etype =
+      call[Role::kDatatype].is_given() ? types_.find(call[Role::kDatatype], Role::kDatatype) : nullptr;
   types_.use(call[Role::kOtherType], Role::kOtherType);
   file.filetype = types_.find(call[Role::kOtherType], Role::kOtherType);
   entry.transfer.file = file.name;

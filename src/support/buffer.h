@@ -87,6 +87,15 @@ class TextBuffer : public Buffer<char> {
   }
   TextBuffer& operator<<(int32_t number) { return *this << int64_t{number}; }
 
+  TextBuffer& put_blanks(size_t count) {
+    std::fill_n(extend(count), count, ' ');
+    return *this;
+  }
+
+  /// These two are for names that need no escape in JSON.
+  void put_quoted(std::string_view name) { put_between<1, 1>("\"", name, "\""); }
+  [[gnu::always_inline]] void put_member_key(std::string_view name) { put_between<2, 2>(",\"", name, "\":"); }
+
   void put_hex(uint64_t number) {
     char* start = (*this << "0x").room(kMostDigits);
     keep(std::to_chars(start, start + kMostDigits, number, 16).ptr);
@@ -100,7 +109,8 @@ class TextBuffer : public Buffer<char> {
     *this << magnitude / kBillion;
     // The leading 1 keeps the fraction's zeros, and gives its place to the point.
     char* point = room(kMostDigits);
-    char* end = std::to_chars(point, point + kMostDigits, static_cast<uint32_t>(kBillion + magnitude % kBillion)).ptr;
+    char* end =
+        std::to_chars(point, point + kMostDigits, static_cast<uint32_t>(kBillion + magnitude % kBillion)).ptr;
     *point = '.';
     while (end > point + 2 && end[-1] == '0') --end;
     keep(end);
@@ -108,6 +118,14 @@ class TextBuffer : public Buffer<char> {
 
  private:
   static constexpr size_t kMostDigits = 20;
+
+  template <size_t kBefore, size_t kAfter>
+  [[gnu::always_inline]] void put_between(const char* before, std::string_view text, const char* after) {
+    char* start = extend(kBefore + text.size() + kAfter);
+    std::memcpy(start, before, kBefore);
+    std::memcpy(start + kBefore, text.data(), text.size());
+    std::memcpy(start + kBefore + text.size(), after, kAfter);
+  }
 };
 
 }  // namespace mpitrace

@@ -1,6 +1,6 @@
 #include "support/file.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -40,13 +40,15 @@ File::~File() {
 }
 
 size_t File::read(void* into, size_t size) const {
-  return transfer(size, "read", name_,
-                  [&](size_t done) { return ::read(descriptor_, static_cast<char*>(into) + done, size - done); });
+  return transfer(size, "read", name_, [&](size_t done) {
+    return ::read(descriptor_, static_cast<char*>(into) + done, size - done);
+  });
 }
 
 void File::read_at(size_t offset, void* into, size_t size) const {
   const size_t got = transfer(size, "read", name_, [&](size_t done) {
-    return pread(descriptor_, static_cast<char*>(into) + done, size - done, static_cast<off_t>(offset + done));
+    return pread(descriptor_, static_cast<char*>(into) + done, size - done,
+                 static_cast<off_t>(offset + done));
   });
   if (got < size) throw Error(name_ + " has shrunk");
 }

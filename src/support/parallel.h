@@ -24,7 +24,8 @@ void run_pipeline(unsigned threads, size_t slots, const PipelineStages& stages);
 /// Makes jobs one at a time until `produce` returns false, transforms them in parallel, and consumes
 /// them one at a time in the order they were made. The few `jobs` are used over and over.
 template <class Job, class Produce, class Transform, class Consume>
-void ordered_pipeline(unsigned threads, std::vector<Job>& jobs, Produce produce, Transform transform, Consume consume) {
+void ordered_pipeline(unsigned threads, std::vector<Job>& jobs, Produce produce, Transform transform,
+                      Consume consume) {
   jobs.resize(threads == 1 ? 1 : 2 * size_t{threads});
   run_pipeline(threads, jobs.size(),
                {[&](size_t slot) { return produce(jobs[slot]); },

@@ -39,7 +39,8 @@ struct Extent {
   uint32_t size = 0;
 
   Extent part(size_t offset, size_t count) const {
-    return {memory != nullptr ? memory + offset : nullptr, file_offset + offset, static_cast<uint32_t>(count)};
+    return {memory != nullptr ? memory + offset : nullptr, file_offset + offset,
+            static_cast<uint32_t>(count)};
   }
 };
 

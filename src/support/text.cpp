@@ -1,6 +1,7 @@
 #include "support/text.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <charconv>
@@ -102,6 +103,19 @@ std::string hint_for(std::string_view typed, std::span<const std::string_view> n
     if (best.empty() || edit_distance(typed, name) < edit_distance(typed, best)) best = name;
   }
   return best.empty() ? "" : fmt::format("; did you mean {}?", best);
+}
+
+size_t choose(std::string_view typed, std::span<const std::string_view> names, std::string_view what) {
+  const auto found = std::ranges::find_if(
+      names, [&](std::string_view name) { return equal_in_any_case(name, trim(typed)); });
+  if (found != names.end()) return found - names.begin();
+  throw Error(fmt::format("there is no {} \"{}\" (the choices are {}){}", what, shorten(typed, 80),
+                          fmt::join(names, ", "), hint_for(typed, names)));
+}
+
+std::string with_mpi_prefix(std::string_view name) {
+  return (starts_in_any_case(name, "MPI") || starts_in_any_case(name, "PMPI") ? "" : "MPI_") +
+         std::string(name);
 }
 
 std::string fold_ranks(std::span<const int32_t> ranks, size_t most_runs) {

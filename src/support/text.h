@@ -34,6 +34,10 @@ std::optional<int64_t> exact_integer(double value);
 
 /// "; did you mean X?" for the nearest of `names`, or nothing if none is near.
 std::string hint_for(std::string_view typed, std::span<const std::string_view> names);
+/// The place of `typed` in `names`, in any letter case. Throws an Error that lists them if it isn't there.
+size_t choose(std::string_view typed, std::span<const std::string_view> names, std::string_view what);
+/// "MPI_INT" for "INT" or "MPI_INT".
+std::string with_mpi_prefix(std::string_view name);
 bool is_near(std::string_view typed, std::string_view name);
 
 /// "0-3,8" for ascending `ranks`, cut short after `most_runs` runs.

@@ -18,7 +18,8 @@ void add_facts(const RankFacts& facts, Json& header) {
 
 Json run_header(const Trace& trace) {
   Json header = Json::object();
-  if (trace.world_size.known() && trace.world_size_source != WorldSizeSource::kInferred) header["world_size"] = *trace.world_size;
+  if (trace.world_size.known() && trace.world_size_source != WorldSizeSource::kInferred)
+    header["world_size"] = *trace.world_size;
   if (trace.implementation != nullptr) header["implementation"] = trace.implementation->name;
   for (const Implementation& implementation : implementations()) {
     const ImplementationSet among = trace.run.implementation_among;
@@ -43,7 +44,9 @@ Json run_header(const Trace& trace) {
   return header;
 }
 
-std::string line_of(const Json& header) { return header.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n"; }
+std::string line_of(const Json& header) {
+  return header.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
+}
 
 void put_value(Value value, ValueKind kind, TextBuffer& out);
 
@@ -97,7 +100,8 @@ void put_arguments(const Record& call, TextBuffer& out) {
     out << std::exchange(before, ',') << '"' << parameter.name << "\":";
     parameter.role == Role::kStatus ? put_status(value, out) : put_value(value, parameter.kind, out);
   }
-  if (const Value others = call.remark(kOtherArgs); others.is_text()) out << std::exchange(before, ',') << others.text();
+  if (const Value others = call.remark(kOtherArgs); others.is_text())
+    out << std::exchange(before, ',') << others.text();
   out << (before == '{' ? "{}" : "}");
 }
 
@@ -160,7 +164,8 @@ void write_json_lines(const Trace& trace, const TextSink& sink) {
   };
   std::vector<Piece> pieces;
   ordered_pipeline(
-      trace.options.threads, pieces, next_piece, [&](Piece& piece, unsigned /*worker*/) { write_piece(trace, piece); },
+      trace.options.threads, pieces, next_piece,
+      [&](Piece& piece, unsigned /*worker*/) { write_piece(trace, piece); },
       [&](const Piece& piece) { sink(piece.text.text()); });
 }
 

@@ -1,25 +1,35 @@
 #include "mpitrace/trace/diagnostic.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <tuple>
 #include <utility>
+
+#include "support/text.h"
 
 namespace mpitrace {
 namespace {
 
 constexpr size_t kMostListedPerCode = 10;
 
-constexpr std::string_view kCodeNames[] = {
-    "damaged-trace",    "missing-rank",     "unrecorded-calls",  "no-size-table",
-    "never-returned",   "aborted",          "cut-off",           "repeated-init",
-    "invalid-argument", "missing-argument", "ambiguous-value",   "unknown-handle",
-    "freed-handle",     "rank-out-of-range", "grid-too-large",   "overflow",
-    "message-too-long", "collective-mismatch", "unknown-size",   "unfollowed",
-    "unreceived-send",  "unmatched-receive", "uncommitted-type", "type-mismatch",
-    "recorded-mismatch", "undistributed-dimension", "lopsided-grid", "never-freed",
-    "assumed-platform", "inferred-world-size", "rank-selection", "ignored-file"};
+constexpr std::string_view kCodeNames[] = {"damaged-trace",     "missing-rank",
+                                           "unrecorded-calls",  "no-size-table",
+                                           "never-returned",    "aborted",
+                                           "cut-off",           "repeated-init",
+                                           "invalid-argument",  "missing-argument",
+                                           "ambiguous-value",   "unknown-handle",
+                                           "freed-handle",      "rank-out-of-range",
+                                           "grid-too-large",    "overflow",
+                                           "message-too-long",  "collective-mismatch",
+                                           "unknown-size",      "unfollowed",
+                                           "unreceived-send",   "unmatched-receive",
+                                           "uncommitted-type",  "type-mismatch",
+                                           "recorded-mismatch", "undistributed-dimension",
+                                           "lopsided-grid",     "never-freed",
+                                           "assumed-platform",  "inferred-world-size",
+                                           "rank-selection",    "ignored-file"};
 static_assert(std::size(kCodeNames) == static_cast<size_t>(Code::kIgnoredFile) + 1);
 
 auto precedence(const Diagnostic& diagnostic) {
@@ -56,6 +66,17 @@ std::string Diagnostic::place() const {
   return fmt::format("{}", fmt::join(parts, ": "));
 }
 
+std::string Diagnostic::text() const {
+  const std::string where = place();
+  const std::string repeats =
+      count > 1 ? fmt::format(" ({} times{})", count, ranks.empty() ? "" : ", on " + name_ranks(ranks)) : "";
+  return fmt::format("{}{}{}{} [{}]", where, where.empty() ? "" : ": ", message, repeats, name_of(code));
+}
+
+bool has_errors(std::span<const Diagnostic> diagnostics) {
+  return std::ranges::find(diagnostics, Severity::kError, &Diagnostic::severity) != diagnostics.end();
+}
+
 Diagnostic* DiagnosticLog::count(Severity severity, Code code, uint64_t subject, Figure rank, Figure index) {
   const auto [position, is_new] = firsts_.try_emplace({code, subject});
   Diagnostic& first = position->second;
@@ -84,15 +105,15 @@ void DiagnosticLog::merge(const DiagnosticLog& other) {
 }
 
 bool DiagnosticLog::has_errors() const {
-  return std::ranges::any_of(firsts_, [](const auto& first) { return first.second.severity == Severity::kError; });
+  return std::ranges::any_of(firsts_,
+                             [](const auto& first) { return first.second.severity == Severity::kError; });
 }
 
 std::vector<Diagnostic> DiagnosticLog::list() const {
   std::vector<const Diagnostic*> sorted;
   for (const auto& first : firsts_) sorted.push_back(&first.second);
-  std::ranges::stable_sort(sorted, {}, [](const Diagnostic* d) {
-    return std::tuple(d->severity, d->code, *d->rank, *d->index);
-  });
+  std::ranges::stable_sort(
+      sorted, {}, [](const Diagnostic* d) { return std::tuple(d->severity, d->code, *d->rank, *d->index); });
   std::vector<Diagnostic> listed;
   size_t of_this_code = 0;
   for (const Diagnostic* diagnostic : sorted) {
@@ -103,7 +124,8 @@ std::vector<Diagnostic> DiagnosticLog::list() const {
   }
   for (Diagnostic& diagnostic : listed) {
     std::ranges::sort(diagnostic.ranks);
-    diagnostic.ranks.erase(std::unique(diagnostic.ranks.begin(), diagnostic.ranks.end()), diagnostic.ranks.end());
+    diagnostic.ranks.erase(std::unique(diagnostic.ranks.begin(), diagnostic.ranks.end()),
+                           diagnostic.ranks.end());
   }
   return listed;
 }

@@ -30,7 +30,8 @@ struct FileName {
       name.remove_suffix(extension.size());
       extension = last_extension();
     }
-    if (extension.size() > 1 && std::all_of(extension.begin() + 1, extension.end(), is_digit)) extension.clear();
+    if (extension.size() > 1 && std::all_of(extension.begin() + 1, extension.end(), is_digit))
+      extension.clear();
     name.remove_suffix(extension.size());
     // dumpi2ascii's output is often named after its input.
     if (name.ends_with(".bin")) name.remove_suffix(4);
@@ -40,7 +41,8 @@ struct FileName {
   }
 
   bool may_be_trace() const {
-    constexpr std::string_view kExtensions[] = {".json", ".jsonl", ".ndjson", ".bin", ".txt", ".ascii", ".log", ".trace", ""};
+    constexpr std::string_view kExtensions[] = {".json",  ".jsonl", ".ndjson", ".bin", ".txt",
+                                                ".ascii", ".log",   ".trace",  ""};
     return !prefix.starts_with('.') && std::ranges::find(kExtensions, extension) != std::end(kExtensions);
   }
 };
@@ -62,7 +64,8 @@ Meta read_meta(const std::string& path) {
   for (const std::string_view line : split(input.head(), '\n')) {
     const std::string_view value = trim(line.substr(line.find('=') + 1));
     if (contains(line, "fileprefix=")) meta.prefix = std::string(value.substr(value.rfind('/') + 1)) + "-";
-    if (const auto ranks = parse_integer(value); contains(line, "numprocs=") && ranks > 0) meta.ranks = *ranks;
+    if (const auto ranks = parse_integer(value); contains(line, "numprocs=") && ranks > 0)
+      meta.ranks = *ranks;
   }
   if (!meta.ranks.known() || meta.prefix.empty()) {
     throw Error(input.name() + " lacks the numprocs or fileprefix of a DUMPI .meta file");
@@ -99,7 +102,9 @@ class Directory {
     if (error) throw Error(fmt::format("can't list {}: {}", name_, error.message()));
     std::ranges::sort(metas_);
     for (auto& [name, series] : by_name) {
-      std::ranges::sort(series.files, {}, [](const TraceFile& file) { return std::pair(*file.number, std::string_view(file.path)); });
+      std::ranges::sort(series.files, {}, [](const TraceFile& file) {
+        return std::pair(*file.number, std::string_view(file.path));
+      });
       if (holds_a_trace(series)) series_.push_back(std::move(series));
     }
   }
@@ -113,24 +118,33 @@ class Directory {
     }
     keep_if_any([](const Series& series) { return series.format == Format::kDumpiBinary; });
     if (series_.size() != 1 || (series_[0].prefix != meta.prefix && series_[0].prefix != own_prefix)) {
-      throw Error(fmt::format("{} names the files {}NNNN.bin, but {} has none", display_name(meta_path), meta.prefix, name_));
+      throw Error(fmt::format("{} names the files {}NNNN.bin, but {} has none", display_name(meta_path),
+                              meta.prefix, name_));
     }
     found.files.insert(found.files.end(), series_[0].files.begin(), series_[0].files.end());
     found.world_size = meta.ranks;
+    found.metas.push_back(meta_path);
   }
 
   void add_run(Discovery& found) {
     if (series_.empty()) {
-      throw Error(name_ + (has_otf2_ ? " holds an OTF2 trace, which this program doesn't read" : " holds no trace files"));
+      throw Error(name_ + (has_otf2_ ? " holds an OTF2 trace, which this program doesn't read"
+                                     : " holds no trace files"));
     }
-    std::erase_if(metas_, [](const std::string& meta) { return recognize(Input(meta).head()).format != Format::kDumpiMeta; });
+    std::erase_if(metas_, [](const std::string& meta) {
+      return recognize(Input(meta).head()).format != Format::kDumpiMeta;
+    });
     // Converted copies, text dumps and joined files often lie beside the originals.
     keep_if_any([](const Series& series) { return series.format == Format::kDumpiBinary; }, &found.ignored);
     keep_if_any([](const Series& series) { return series.numbered(); }, &found.ignored);
-    keep_if_any([](const Series& series) { return contains(to_lower(series.prefix), "rank"); }, &found.ignored);
+    keep_if_any([](const Series& series) { return contains(to_lower(series.prefix), "rank"); },
+                &found.ignored);
     require_one_run();
-    for (const Series& series : series_) found.files.insert(found.files.end(), series.files.begin(), series.files.end());
-    if (metas_.size() == 1 && series_[0].format != Format::kJson) found.world_size = read_meta(metas_[0]).ranks;
+    found.metas.insert(found.metas.end(), metas_.begin(), metas_.end());
+    for (const Series& series : series_)
+      found.files.insert(found.files.end(), series.files.begin(), series.files.end());
+    if (metas_.size() == 1 && series_[0].format != Format::kJson)
+      found.world_size = read_meta(metas_[0]).ranks;
   }
 
  private:
@@ -164,8 +178,9 @@ class Directory {
     for (const Series& series : series_) {
       for (size_t i = 0; i < series.files.size() && series.numbered(); ++i) {
         if (i > 0 && series.files[i].number == series.files[i - 1].number) {
-          throw Error(fmt::format("{} and {} are both files of rank {}; remove one", display_name(series.files[i - 1].path),
-                                  display_name(series.files[i].path), *series.files[i].number));
+          throw Error(fmt::format("{} and {} are both files of rank {}; remove one",
+                                  display_name(series.files[i - 1].path), display_name(series.files[i].path),
+                                  *series.files[i].number));
         }
         if (series_.size() > 1 && !numbers.insert(*series.files[i].number).second) several = true;
       }
@@ -173,11 +188,13 @@ class Directory {
     if (!several) return;
     std::string runs;
     for (const Series& series : series_) {
-      const auto meta = std::ranges::find_if(metas_, [&](const std::string& path) { return read_meta(path).prefix == series.prefix; });
+      const auto meta = std::ranges::find_if(
+          metas_, [&](const std::string& path) { return read_meta(path).prefix == series.prefix; });
       runs += fmt::format("\n  {} ({})", display_name(meta != metas_.end() ? *meta : series.files[0].path),
                           counted(std::ssize(series.files), "rank file"));
     }
-    throw Error(fmt::format("{} holds {} runs; name one run's .meta file or its rank files:{}", name_, series_.size(), runs));
+    throw Error(fmt::format("{} holds {} runs; name one run's .meta file or its rank files:{}", name_,
+                            series_.size(), runs));
   }
 
   std::string name_;
@@ -217,7 +234,9 @@ Discovery discover(std::span<const std::string> paths) {
   // RUN/* names the rank files twice: one by one, and through the .meta file.
   std::set<std::string> listed;
   if (found.whole_run && paths.size() > 1) {
-    std::erase_if(found.files, [&](const TraceFile& file) { return !listed.insert(fs::absolute(file.path).lexically_normal()).second; });
+    std::erase_if(found.files, [&](const TraceFile& file) {
+      return !listed.insert(fs::absolute(file.path).lexically_normal()).second;
+    });
   }
   return found;
 }

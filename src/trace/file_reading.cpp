@@ -1,6 +1,6 @@
 #include "trace/file_reading.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -14,7 +14,7 @@ FileReading::FileReading(Trace& trace, const TraceFile& file, int32_t position, 
     : file_(file),
       threads_(threads),
       keeps_everything_(trace.options.keep_everything),
-      input_(file.path, trace.options.progress),
+      input_(std::make_shared<Input>(file.path, trace.options.progress)),
       calls_(trace.spool, position),
       structure_(trace.spool, position) {}
 
@@ -42,7 +42,7 @@ void FileReading::report_damage(std::string message, Figure line, Figure rank) {
     return;
   }
   contents_.problems.push_back(
-      {Severity::kError, Code::kDamagedTrace, std::move(message), rank, {}, input_.name(), line});
+      {Severity::kError, Code::kDamagedTrace, std::move(message), rank, {}, input_->name(), line});
 }
 
 std::vector<int32_t> FileReading::ranks() {
@@ -61,7 +61,8 @@ FileContents FileReading::finish() {
 }
 
 int32_t rank_within_limit(int64_t rank) {
-  if (rank >= kMostRanks) throw LimitExceeded(fmt::format("rank {} is past the limit of {} ranks", rank, kMostRanks));
+  if (rank >= kMostRanks)
+    throw LimitExceeded(fmt::format("rank {} is past the limit of {} ranks", rank, kMostRanks));
   return static_cast<int32_t>(rank);
 }
 

@@ -11,9 +11,9 @@ namespace mpitrace {
 /// A file to read, and what its name and place say of it.
 struct TraceFile {
   std::string path;
-  uint64_t size = 0;       ///< 0 if it isn't a regular file
-  Figure number;           ///< that ends its name
-  bool per_rank = false;   ///< it is one of several, or named like a rank's file
+  uint64_t size = 0;      ///< 0 if it isn't a regular file
+  Figure number;          ///< that ends its name
+  bool per_rank = false;  ///< it is one of several, or named like a rank's file
 };
 
 /// What one file adds to a trace.
@@ -32,7 +32,8 @@ class FileReading {
 
   FileReading(Trace& trace, const TraceFile& file, int32_t position, unsigned threads);
 
-  Input& input() { return input_; }
+  Input& input() { return *input_; }
+  std::shared_ptr<Input> shared_input() const { return input_; }
   const TraceFile& file() const { return file_; }
   unsigned threads() const { return threads_; }
   bool keeps_everything() const { return keeps_everything_; }
@@ -41,7 +42,8 @@ class FileReading {
   Buffer<Word>& stream(int32_t rank) { return calls_.stream(rank); }
   void added(int32_t rank, const Buffer<Word>& stream, size_t start) {
     const Word* record = stream.data() + start;
-    if (table_[Record::id_of(record)].structural) structure_.stream(rank).append(record, stream.size() - start);
+    if (table_[Record::id_of(record)].structural)
+      structure_.stream(rank).append(record, stream.size() - start);
   }
   void add_lost(int32_t rank, const CallSpec* call, int64_t count, Figure line = {});
 
@@ -61,7 +63,7 @@ class FileReading {
   unsigned threads_;
   bool keeps_everything_;
   const CallSpec* table_ = call_table().data();
-  Input input_;
+  std::shared_ptr<Input> input_;
   ShardWriter calls_;
   ShardWriter structure_;
   FileContents contents_;

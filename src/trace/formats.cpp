@@ -18,11 +18,18 @@ std::string_view foreign_signature(std::string_view head) {
   constexpr std::string_view kWideText = "is UTF-16 or UTF-32 text; convert it to UTF-8, as with iconv";
   constexpr std::string_view kOtherCompression = "is compressed with neither gzip nor zstd; unpack it first";
   constexpr std::pair<std::string_view, std::string_view> kSignatures[] = {
-      {"\xff\xfe", kWideText},       {"\xfe\xff", kWideText},
-      {"\0\0\xfe\xff"sv, kWideText}, {"{\0"sv, kWideText},
-      {"[\0"sv, kWideText},          {"\0{"sv, kWideText},
-      {"\0["sv, kWideText},          {"BZh", kOtherCompression},
-      {"\xfd" "7zXZ", kOtherCompression}, {"PK\3\4", "is a zip archive; unpack it first"},
+      {"\xff\xfe", kWideText},
+      {"\xfe\xff", kWideText},
+      {"\0\0\xfe\xff"sv, kWideText},
+      {"{\0"sv, kWideText},
+      {"[\0"sv, kWideText},
+      {"\0{"sv, kWideText},
+      {"\0["sv, kWideText},
+      {"BZh", kOtherCompression},
+      {"\xfd"
+       "7zXZ",
+       kOtherCompression},
+      {"PK\3\4", "is a zip archive; unpack it first"},
       {"#Paraver", "is a Paraver trace, which this program doesn't read"}};
   for (const auto& [signature, explanation] : kSignatures) {
     if (head.starts_with(signature)) return explanation;
@@ -33,9 +40,11 @@ std::string_view foreign_signature(std::string_view head) {
 }
 
 Recognized recognize_json(std::string_view head) {
-  if (contains(head, "\"traceEvents\"")) return {Format::kForeign, "is a Chrome trace, which this program doesn't read"};
+  if (contains(head, "\"traceEvents\""))
+    return {Format::kForeign, "is a Chrome trace, which this program doesn't read"};
   const std::string_view before_args = head.substr(0, head.find("\"args\""));
-  if (contains(before_args, "\"by_call\"") || (contains(before_args, "\"totals\"") && contains(head, "\"complete\""))) {
+  if (contains(before_args, "\"by_call\"") ||
+      (contains(before_args, "\"totals\"") && contains(head, "\"complete\""))) {
     return {Format::kSavedReport, "is a saved report, not a trace; `mpitrace-size diff` compares reports"};
   }
   if (before_args.size() == head.size() && contains(head, "\"index\"") &&

@@ -1,7 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string_view>
+
+#include "mpitrace/support/error.h"
+#include "trace/input.h"
 
 namespace mpitrace {
 
@@ -15,7 +19,17 @@ struct Recognized {
 /// Tells a file's format from its first decompressed bytes; its name plays no part.
 Recognized recognize(std::string_view head);
 
+/// What loading throws for a saved report. A caller that reads reports can go on with its bytes,
+/// which may come from a pipe.
+struct IsSavedReport : Error {
+  IsSavedReport(const std::string& message, std::shared_ptr<Input> unread)
+      : Error(message), input(std::move(unread)) {}
+  std::shared_ptr<Input> input;
+};
+
 constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
-constexpr std::string_view kDumpiMagic = "\xff\xaa\xdd" "DUMPI";
+constexpr std::string_view kDumpiMagic =
+    "\xff\xaa\xdd"
+    "DUMPI";
 
 }  // namespace mpitrace

@@ -79,7 +79,9 @@ std::unique_ptr<Decompressor> decompressor_for(std::string_view head) {
 
 }  // namespace
 
-std::string display_name(const std::string& path) { return path == "-" ? "standard input" : valid_utf8(path); }
+std::string display_name(const std::string& path) {
+  return path == "-" ? "standard input" : valid_utf8(path);
+}
 
 Input::Input(const std::string& path, Progress* progress)
     : file_(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC), display_name(path)),

@@ -1,6 +1,7 @@
 #include "mpitrace/trace/load.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <mutex>
@@ -31,7 +32,8 @@ void read_unreadable(FileReading& reading, std::string_view explanation, bool pa
 
 class Loader {
  public:
-  Loader(Trace& trace, Discovery found) : trace_(trace), found_(std::move(found)), contents_(found_.files.size()) {}
+  Loader(Trace& trace, Discovery found)
+      : trace_(trace), found_(std::move(found)), contents_(found_.files.size()) {}
 
   void load() {
     read_files();
@@ -44,12 +46,14 @@ class Loader {
 
  private:
   void read_files() {
+    trace_.paths = found_.metas;
     uint64_t total_bytes = 0;
     std::vector<size_t> shared_out;  // each is read by one thread
     std::vector<size_t> large;
     for (size_t position = 0; position < found_.files.size(); ++position) {
       const TraceFile& file = found_.files[position];
       trace_.files.push_back(display_name(file.path));
+      trace_.paths.push_back(file.path);
       total_bytes += file.size;
       (is_worth_all_threads(file) ? large : shared_out).push_back(position);
     }
@@ -64,7 +68,8 @@ class Loader {
   bool is_worth_all_threads(const TraceFile& file) const {
     if (found_.files.size() == 1) return file.size == 0 || file.size > kLargeFileBytes / 32;
     const bool few_files = found_.files.size() < size_t{8} * trace_.options.threads;
-    return few_files && file.size > kLargeFileBytes && recognize(Input(file.path).head()).format == Format::kJson;
+    return few_files && file.size > kLargeFileBytes &&
+           recognize(Input(file.path).head()).format == Format::kJson;
   }
 
   void read_file(size_t position, JsonReader& json_reader, unsigned threads) {
@@ -80,9 +85,14 @@ class Loader {
         dumpi::read_text(reading);
       } else if (recognized.format == Format::kEmpty) {
         const std::string& damage = reading.input().damage();
-        read_unreadable(reading, damage.empty() ? "is empty" : "can't be read: " + damage, found_.files.size() > 1);
+        read_unreadable(reading, damage.empty() ? "is empty" : "can't be read: " + damage,
+                        found_.files.size() > 1);
+      } else if (recognized.format == Format::kSavedReport && found_.files.size() == 1) {
+        throw IsSavedReport(fmt::format("{} {}", reading.input().name(), recognized.explanation),
+                            reading.shared_input());
       } else if (recognized.format == Format::kDumpiMeta) {
-        throw Error(reading.input().name() + " is a DUMPI .meta file; name it with that ending, beside its rank files");
+        throw Error(reading.input().name() +
+                    " is a DUMPI .meta file; name it with that ending, beside its rank files");
       } else {
         read_unreadable(reading, recognized.explanation, found_.whole_run && found_.files.size() > 1);
       }
@@ -92,14 +102,16 @@ class Loader {
     contents_[position] = reading.finish();
     // A run's files mostly repeat one table of sizes, so it is merged at once and not kept for each.
     const std::lock_guard lock(mutex_);
-    for (Header& header : contents_[position].headers) merge_sizes(std::exchange(header.run.predefined_sizes, {}));
+    for (Header& header : contents_[position].headers)
+      merge_sizes(std::exchange(header.run.predefined_sizes, {}));
   }
 
   void merge_sizes(const std::vector<std::pair<Symbol, Figure>>& sizes) {
     for (const auto& [symbol, size] : sizes) {
       Figure& merged = predefined_sizes_.try_emplace(symbol, size).first->second;
       if (contradict(merged, size)) {
-        throw Error(fmt::format("the files disagree on the size of {}; are they of one run?", name_of(symbol)));
+        throw Error(
+            fmt::format("the files disagree on the size of {}; are they of one run?", name_of(symbol)));
       }
       merged = merged.or_else(size);
     }
@@ -120,8 +132,10 @@ class Loader {
       describes_a_run_ = describes_a_run_ || header.rank.known() || header.run.world_size.known();
     }
     for (Diagnostic& problem : contents.problems) add_problem(std::move(problem));
-    if (contents.calls.empty() && found_.files.size() > 1 && found_.files[position].number.known() && contents.headers.size() == 1) {
-      trace_.ranks.push_back(rank_within_limit(contents.headers[0].rank.value_or(*found_.files[position].number)));
+    if (contents.calls.empty() && found_.files.size() > 1 && found_.files[position].number.known() &&
+        contents.headers.size() == 1) {
+      trace_.ranks.push_back(
+          rank_within_limit(contents.headers[0].rank.value_or(*found_.files[position].number)));
     }
     for (const Segment& segment : contents.calls) trace_.ranks.push_back(segment.key);
     contents.headers = std::vector<Header>();
@@ -130,7 +144,8 @@ class Loader {
   /// A header without a rank speaks for all, unless its file is one rank's.
   int32_t lone_rank_of(const FileContents& contents) const {
     const auto differs = [&](const Segment& segment) { return segment.key != contents.calls[0].key; };
-    const bool lone = found_.files.size() > 1 && !contents.calls.empty() && std::ranges::none_of(contents.calls, differs);
+    const bool lone =
+        found_.files.size() > 1 && !contents.calls.empty() && std::ranges::none_of(contents.calls, differs);
     return lone ? contents.calls[0].key : Trace::kEveryRank;
   }
 
@@ -144,15 +159,17 @@ class Loader {
   void merge_run_facts(const RunFacts& added, const std::string& file) {
     RunFacts& run = trace_.run;
     if (contradict(run.world_size, added.world_size) && !trace_.options.world_size.known()) {
-      throw Error(fmt::format("{} has a world_size of {}, but an earlier header has {}; are they of one run?", file,
-                              *added.world_size, *run.world_size));
+      throw Error(fmt::format("{} has a world_size of {}, but an earlier header has {}; are they of one run?",
+                              file, *added.world_size, *run.world_size));
     }
     run.world_size = run.world_size.or_else(added.world_size);
-    if (trace_.options.implementation == nullptr && !added.implementation.empty() && added.implementation != run.implementation) {
+    if (trace_.options.implementation == nullptr && !added.implementation.empty() &&
+        added.implementation != run.implementation) {
       const Implementation* named = &implementation_named(added.implementation);
       if (trace_.implementation != nullptr && trace_.implementation != named) {
-        throw Error(fmt::format("{} names the implementation {}, but an earlier header names {}; choose with --impl",
-                                file, named->name, trace_.implementation->name));
+        throw Error(
+            fmt::format("{} names the implementation {}, but an earlier header names {}; choose with --impl",
+                        file, named->name, trace_.implementation->name));
       }
       trace_.implementation = named;
       run.implementation = added.implementation;
@@ -184,7 +201,8 @@ class Loader {
       }
     }
     if (describes_a_run_) return;
-    if (!trace_.problems.has_errors()) throw Error(trace_.files[0] + " is not a trace: it has no calls and no world_size");
+    if (!trace_.problems.has_errors())
+      throw Error(trace_.files[0] + " is not a trace: it has no calls and no world_size");
     const Diagnostic first = trace_.problems.list()[0];
     throw Error(fmt::format("{}: {}; no call could be read", first.place(), first.message));
   }
@@ -192,17 +210,21 @@ class Loader {
   void settle_run() {
     if (trace_.options.implementation != nullptr) trace_.implementation = trace_.options.implementation;
     trace_.run.predefined_sizes.assign(predefined_sizes_.begin(), predefined_sizes_.end());
-    trace_.world_size = trace_.options.world_size.or_else(trace_.run.world_size).or_else(found_.world_size).or_else(Figure::unknown());
+    trace_.world_size = trace_.options.world_size.or_else(trace_.run.world_size)
+                            .or_else(found_.world_size)
+                            .or_else(Figure::unknown());
     if (trace_.world_size.known()) trace_.world_size_source = WorldSizeSource::kGiven;
     if (!found_.ignored.empty()) {
       trace_.problems.add({Severity::kNote, Code::kIgnoredFile,
-                           fmt::format("not read, since the rank files beside it hold the run: {}", fmt::join(found_.ignored, ", "))});
+                           fmt::format("not read, since the rank files beside it hold the run: {}",
+                                       fmt::join(found_.ignored, ", "))});
     }
   }
 
   void check_ranks() {
     if (trace_.world_size.value_or(0) > kMostRanks) {
-      throw Error(fmt::format("the world has {} ranks, past the limit of {}", *trace_.world_size, kMostRanks));
+      throw Error(
+          fmt::format("the world has {} ranks, past the limit of {}", *trace_.world_size, kMostRanks));
     }
     if (!found_.whole_run || trace_.ranks.empty()) return;
     std::vector<int32_t> missing;
@@ -210,7 +232,8 @@ class Loader {
       if (!trace_.slot_of(rank)) missing.push_back(rank);
     }
     if (missing.empty()) return;
-    trace_.problems.add({Severity::kError, Code::kMissingRank, "the run has no file for " + name_ranks(missing)});
+    trace_.problems.add(
+        {Severity::kError, Code::kMissingRank, "the run has no file for " + name_ranks(missing)});
   }
 
   Trace& trace_;

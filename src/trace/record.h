@@ -131,10 +131,14 @@ class Record {
   Value site() const { return field(kSite); }
   Value thread() const { return field(kThread); }
   Value remark(Remark which) const { return field(kRemarks).at(which); }
-  std::string_view name() const { return remark(kUnknownName).is_text() ? remark(kUnknownName).text() : spec_->name; }
+  std::string_view name() const {
+    return remark(kUnknownName).is_text() ? remark(kUnknownName).text() : spec_->name;
+  }
 
   /// 1, but a record of lost calls stands for as many as it is known to have lost.
-  int64_t call_count() const { return spec_->id == kLostCallsId ? (*this)[Role::kCount].figure().value_or(0) : 1; }
+  int64_t call_count() const {
+    return spec_->id == kLostCallsId ? (*this)[Role::kCount].figure().value_or(0) : 1;
+  }
 
  private:
   bool has(Flag flag) const { return (*words_ & flag) != 0; }

@@ -1,6 +1,6 @@
 #include "trace/record_builder.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

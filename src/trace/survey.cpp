@@ -60,7 +60,8 @@ class RankSurvey {
   bool is_world(Value comm) const {
     if (!comm.is_integer()) return comm.is(Symbol::kCommWorld);
     const Origin* origin = comms_.find(comm.key());
-    return origin != nullptr && *origin == kPredefined && dialect_.may_mean(comm.integer(), Symbol::kCommWorld);
+    return origin != nullptr && *origin == kPredefined &&
+           dialect_.may_mean(comm.integer(), Symbol::kCommWorld);
   }
 
   void needs(int64_t ranks) { findings_.least_world_size = std::max(findings_.least_world_size, ranks); }
@@ -73,7 +74,8 @@ class RankSurvey {
     }
     for (const Role peer : {Role::kDest, Role::kSource, Role::kRoot}) mentions(call[peer]);
     mentions(call[Role::kStatus].at(kStatusSource));
-    for (const Role counts : {Role::kSendCounts, Role::kRecvCounts}) needs(static_cast<int64_t>(call[counts].size()));
+    for (const Role counts : {Role::kSendCounts, Role::kRecvCounts})
+      needs(static_cast<int64_t>(call[counts].size()));
     for (size_t i = 0; i < call[Role::kMembers].size(); ++i) mentions(call[Role::kMembers][i]);
     if (rule == Rule::kGraphCreate) needs(static_cast<int64_t>(call[Role::kIndex].size()));
     if (rule != Rule::kCartCreate) return;

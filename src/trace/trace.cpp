@@ -10,7 +10,7 @@ std::vector<const RankFacts*> Trace::facts_of(int32_t rank) const {
   return facts;
 }
 
-const std::vector<std::string>& files_of(const Trace& trace) { return trace.files; }
+const std::vector<std::string>& files_of(const Trace& trace) { return trace.paths; }
 
 bool RecordCursor::open_next_segment() {
   if (segments_.empty()) return false;

@@ -23,10 +23,11 @@ struct Trace {
 
   LoadOptions options;
   Spool spool;
-  ShardIndex calls;      ///< by rank; a segment's origin is its place in `files`
-  ShardIndex structure;  ///< a copy of the calls whose row is `structural`
-  std::vector<int32_t> ranks;  ///< those present, ascending
-  std::vector<std::string> files;
+  ShardIndex calls;                ///< by rank; a segment's origin is its place in `files`
+  ShardIndex structure;            ///< a copy of the calls whose row is `structural`
+  std::vector<int32_t> ranks;      ///< those present, ascending
+  std::vector<std::string> files;  ///< as messages name them
+  std::vector<std::string> paths;  ///< of all that was read
 
   RunFacts run;
   std::map<int32_t, RankFacts> rank_facts;

@@ -16,10 +16,10 @@ struct BasicType {
 
   std::string_view name;
   Shape shape;
-  int scalar_size;                  ///< unless `platform_size` gives it
+  int scalar_size;  ///< unless `platform_size` gives it
   RawValues handles;
   int Platform::*platform_size = nullptr;
-  bool is_synonym = false;          ///< of the type before it
+  bool is_synonym = false;  ///< of the type before it
 };
 
 std::span<const BasicType> basic_types();

@@ -82,7 +82,9 @@ struct Parameter {
 };
 
 enum class Kind : uint8_t { kP2p, kCollective, kRma, kIo, kMixed, kNone };
-constexpr size_t kKindCount = 4;  ///< those that totals are kept for
+/// Those that totals are kept for.
+constexpr Kind kKinds[] = {Kind::kP2p, Kind::kCollective, Kind::kRma, Kind::kIo};
+constexpr size_t kKindCount = std::size(kKinds);
 std::string_view name_of(Kind kind);
 
 enum class Form : uint8_t { kBlocking, kNonblocking, kPersistent };

@@ -10,6 +10,7 @@
 namespace mpitrace {
 
 enum class Distribution : uint8_t { kBlock, kCyclic, kNone };
+constexpr std::string_view kDistributionNames[] = {"block", "cyclic", "none"};
 
 struct DarrayDimension {
   int64_t gsize = 1;

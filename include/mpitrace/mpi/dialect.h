@@ -25,7 +25,9 @@ class Dialect {
   /// Such as "mpich or msmpi".
   std::string candidate_names() const;
 
-  bool always_means(int64_t raw, Symbol symbol) const { return count_meaning(raw, symbol) == candidates_.size(); }
+  bool always_means(int64_t raw, Symbol symbol) const {
+    return count_meaning(raw, symbol) == candidates_.size();
+  }
   bool may_mean(int64_t raw, Symbol symbol) const { return count_meaning(raw, symbol) > 0; }
 
   struct RawType {

@@ -32,7 +32,9 @@ class Group {
 
   Figure size() const { return size_; }
   /// Whether the size, every member and their order are known.
-  bool complete() const { return size_.known() && (stride_ != 0 || placed_.size() == static_cast<size_t>(*size_)); }
+  bool complete() const {
+    return size_.known() && (stride_ != 0 || placed_.size() == static_cast<size_t>(*size_));
+  }
   bool is_world() const { return stride_ == 1 && first_ == 0 && !size_.known(); }
 
   /// Unknown where the member at `group_rank`, which must be in range, is.

@@ -16,9 +16,7 @@ using RawValues = std::array<int64_t, 4>;
 constexpr int64_t kNoValue = std::numeric_limits<int64_t>::max();
 
 /// One number for the signed, unsigned and sign-extended spellings of a 32-bit value.
-constexpr int64_t normalize_raw(int64_t raw) {
-  return raw >> 32 == 0 ? static_cast<int32_t>(raw) : raw;
-}
+constexpr int64_t normalize_raw(int64_t raw) { return raw >> 32 == 0 ? static_cast<int32_t>(raw) : raw; }
 
 constexpr int64_t raw_value_in(Family family, const RawValues& values) {
   return normalize_raw(values[static_cast<size_t>(family)]);

@@ -28,6 +28,13 @@ struct CommIdentity {
   Figure size;  ///< of both groups, for an intercommunicator
 };
 
+/// Bytes that a collective delivers to this rank from one world rank, or from each of a group.
+struct Inflow {
+  int64_t bytes = 0;
+  int64_t source = 0;
+  const Group* each_of = nullptr;
+};
+
 /// What one operation moves. docs/bytes.md defines the byte counts. Peers are world ranks.
 struct Transfer {
   Kind kind = Kind::kNone;
@@ -49,13 +56,8 @@ struct Transfer {
   const Label* recv_datatype = nullptr;
   const CommIdentity* comm = nullptr;
   const Label* file = nullptr;
-};
-
-/// Bytes that a collective delivers to this rank from one world rank, or from each of a group.
-struct Inflow {
-  int64_t bytes = 0;
-  int64_t source = 0;
-  const Group* each_of = nullptr;
+  /// Of a collective, if ReplayOptions::inflows. They last until the rank's next entry is taken.
+  std::span<const Inflow> inflows;
 };
 
 /// A list that may be unknown.
@@ -80,7 +82,6 @@ struct ProcessGrid {
 /// What only some entries have.
 struct Details {
   std::vector<Transfer> parts;  ///< of MPI_Startall
-  std::vector<Inflow> inflows;  ///< if ReplayOptions::inflows
   std::optional<BuiltType> type;
   std::optional<ProcessGrid> grid;
   const CommIdentity* new_comm = nullptr;
@@ -95,7 +96,8 @@ struct Entry {
   int64_t index = 0;
   uint16_t call_id = 0;
   std::string_view call;
-  Figure time;  ///< in nanoseconds
+  const Label* unknown_name = nullptr;  ///< set if `call` is not in the table, and so is text from the trace
+  Figure time;                          ///< in nanoseconds
   const Label* site = nullptr;
   Transfer transfer;
   std::unique_ptr<Details> details;

@@ -11,7 +11,7 @@
 namespace mpitrace {
 
 struct ReplayOptions {
-  /// Says where each collective's received bytes come from, in Details::inflows.
+  /// Says where each collective's received bytes come from, in Transfer::inflows.
   bool inflows = false;
 };
 

@@ -70,6 +70,7 @@ class FlatMap {
     Value value{};
   };
 
+  static uint64_t hash_of(const void* key) { return mix_bits(reinterpret_cast<uintptr_t>(key)); }
   static uint64_t hash_of(uint64_t key) { return mix_bits(key); }
   static uint64_t hash_of(std::pair<uint64_t, uint64_t> key) { return mix_bits(key.first, key.second); }
   size_t home_of(Key key) const { return (hash_of(key) >> 24) & mask_; }

@@ -69,7 +69,11 @@ struct Diagnostic {
 
   /// Such as "rank2.jsonl:41: rank 2, call 7", or empty.
   std::string place() const;
+  /// One line with the place, the message, the repeats and the code.
+  std::string text() const;
 };
+
+bool has_errors(std::span<const Diagnostic> diagnostics);
 
 /// Collects diagnostics, keeping the first of each code and subject and counting the rest.
 /// "First" is by rank and index, so the result doesn't depend on the order of arrival.

@@ -30,7 +30,7 @@ struct LoadOptions {
 /// Throws an Error if they can't be read at all. Lesser damage becomes a diagnostic of the trace.
 std::shared_ptr<Trace> load_trace(std::span<const std::string> paths, const LoadOptions& options = {});
 
-/// Every file that was read.
+/// The path of every file that was read.
 const std::vector<std::string>& files_of(const Trace& trace);
 
 }  // namespace mpitrace

@@ -15,7 +15,10 @@ struct HeldComm {
 /// One rank's communicator handles.
 class CommTable {
  public:
-  CommTable(const CommunicatorPool& pool, int32_t rank, size_t slot) : self_comm_(pool.self(slot)), self_{{self_comm_, 0, rank}, 0, {}}, world_{{pool.world(), 0, rank}, 0, {}} {}
+  CommTable(const CommunicatorPool& pool, int32_t rank, size_t slot)
+      : self_comm_(pool.self(slot)),
+        self_{{self_comm_, 0, rank}, 0, {}},
+        world_{{pool.world(), 0, rank}, 0, {}} {}
   CommTable(const CommTable&) = delete;
 
   /// Null for a handle that isn't live.

@@ -43,8 +43,10 @@ const Mystery* CommunicatorPool::intern(std::string reason) {
   return &mystery;
 }
 
-const Communicator& CommunicatorPool::add(Communicator communicator, const Communicator* parent, std::string_view step) {
-  const Figure size = plus(communicator.groups[0]->size(), communicator.is_inter() ? communicator.groups[1]->size() : 0);
+const Communicator& CommunicatorPool::add(Communicator communicator, const Communicator* parent,
+                                          std::string_view step) {
+  const Figure size =
+      plus(communicator.groups[0]->size(), communicator.is_inter() ? communicator.groups[1]->size() : 0);
   communicator.identity = &identities_.emplace_back(
       CommIdentity{static_cast<uint32_t>(identities_.size()),
                    parent != nullptr ? child_name(parent->identity->name, step) : std::string(step), size});

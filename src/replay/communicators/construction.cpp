@@ -33,7 +33,10 @@ int64_t lowest_world_rank(Arrivals arrivals) {
 class Resolver {
  public:
   Resolver(Construction& construction, CommunicatorPool& pool)
-      : construction_(construction), parent_(*construction.parent), rule_(construction.rule), pool_(pool),
+      : construction_(construction),
+        parent_(*construction.parent),
+        rule_(construction.rule),
+        pool_(pool),
         everyone_arrived_(parent_.identity->size == std::ssize(construction.arrivals)) {}
 
   void resolve() {
@@ -46,9 +49,13 @@ class Resolver {
       if (arrival.color.is_unknown() && arrival.rank->result_is_null()) arrival.color = {};
       all_colors_known_ = all_colors_known_ && !arrival.color.is_unknown();
     }
-    std::ranges::stable_sort(arrivals, {}, [](const Arrival& arrival) { return std::pair(*arrival.color, arrival.parent.side()); });
+    std::ranges::stable_sort(arrivals, {}, [](const Arrival& arrival) {
+      return std::pair(*arrival.color, arrival.parent.side());
+    });
     for (auto first = arrivals.begin(); first != arrivals.end();) {
-      const auto differs = [&](const Arrival& other) { return !first->color.known() || other.color != first->color; };
+      const auto differs = [&](const Arrival& other) {
+        return !first->color.known() || other.color != first->color;
+      };
       const auto last = std::find_if(first + 1, arrivals.end(), differs);
       first->color.applies() ? build({first, last}) : first->rank->receive({});
       first = last;
@@ -56,7 +63,9 @@ class Resolver {
   }
 
  private:
-  bool takes_a_shape() const { return rule_ == Rule::kCartCreate || rule_ == Rule::kCartSub || rule_ == Rule::kGraphCreate; }
+  bool takes_a_shape() const {
+    return rule_ == Rule::kCartCreate || rule_ == Rule::kCartSub || rule_ == Rule::kGraphCreate;
+  }
   static bool opts_out(const Arrival& arrival) {
     return arrival.rank->args().is(arrival.rank->call()[Role::kColor], Symbol::kUndefined);
   }
@@ -66,12 +75,14 @@ class Resolver {
     const auto& arrivals = construction_.arrivals;
     const Figure taking_part = plus(parent_.identity->size, -std::ranges::count_if(arrivals, opts_out));
     return taking_part == 1 || std::ranges::any_of(arrivals, [&](const Arrival& arrival) {
-             return !arrival.rank->call()[Role::kMembers].is_given() && taking_part.known() && arrival.rank->answers().size == taking_part;
+             return !arrival.rank->call()[Role::kMembers].is_given() && taking_part.known() &&
+                    arrival.rank->answers().size == taking_part;
            });
   }
 
   Figure color_of(const Arrival& arrival) {
-    if (rule_ == Rule::kCommSplit) return opts_out(arrival) ? Figure() : arrival.rank->args().count(Role::kColor);
+    if (rule_ == Rule::kCommSplit)
+      return opts_out(arrival) ? Figure() : arrival.rank->args().count(Role::kColor);
     if (rule_ == Rule::kCommSplitType) return opts_out(arrival) ? Figure() : color_by_type(*arrival.rank);
     if (rule_ == Rule::kCommCreate) {
       if (!arrival.chosen->group_rank(arrival.rank->world_rank()).applies()) return {};
@@ -95,11 +106,13 @@ class Resolver {
     if (!size.known()) return size;
     if (rank.call().spec().rule == Rule::kCartSub) {
       if (!place.known()) return place;
-      return arrival.parent.comm->topology->grid->sub_grid_origin(*place, rank.args().numbers(Role::kRemainDims).value_or(Dims()));
+      return arrival.parent.comm->topology->grid->sub_grid_origin(
+          *place, rank.args().numbers(Role::kRemainDims).value_or(Dims()));
     }
     if (*size > parent_size.value_or(kMostRanks)) {
       rank.reporter().error(Code::kGridTooLarge, [&] {
-        return fmt::format("the topology needs {} ranks, but {} has {}", *size, arrival.parent.name(), figure_text(parent_size));
+        return fmt::format("the topology needs {} ranks, but {} has {}", *size, arrival.parent.name(),
+                           figure_text(parent_size));
       });
       return Figure::unknown();
     }
@@ -109,7 +122,9 @@ class Resolver {
     return *place < *size ? 0 : Figure();
   }
 
-  static bool reorders(const Arrival& arrival) { return arrival.rank->call()[Role::kReorder].figure().value_or(0) != 0; }
+  static bool reorders(const Arrival& arrival) {
+    return arrival.rank->call()[Role::kReorder].figure().value_or(0) != 0;
+  }
 
   /// `members` share a color, and those of the parent's first side come first.
   void build(Arrivals members) {
@@ -118,18 +133,23 @@ class Resolver {
     Topology topology;
     if (takes_a_shape() && !first.rank->reporter().failed()) topology = requested_topology(first);
     const bool two_sides = parent_.is_inter() && rule_ != Rule::kIntercommMerge;
-    const size_t on_first_side = two_sides ? std::ranges::count(members, 0U, [](const Arrival& a) { return a.parent.side(); }) : members.size();
+    const size_t on_first_side =
+        two_sides ? std::ranges::count(members, 0U, [](const Arrival& a) { return a.parent.side(); })
+                  : members.size();
     const std::array<Arrivals, 2> sides{members.first(on_first_side), members.subspan(on_first_side)};
     for (size_t side = 0; side < (two_sides ? 2U : 1U); ++side) {
       if (sides[side].empty() && everyone_arrived_ && all_colors_known_) {
         for (const Arrival& member : members) member.rank->receive({});
         return;
       }
-      made.groups[side] = sides[side].empty() ? pool_.intern(Group::partial(first.rank->answers().remote_size, {}))
-                                              : refine(derive(sides[side], topology.size()), sides[side], reorders(first), pool_);
+      made.groups[side] =
+          sides[side].empty()
+              ? pool_.intern(Group::partial(first.rank->answers().remote_size, {}))
+              : refine(derive(sides[side], topology.size()), sides[side], reorders(first), pool_);
     }
     if (rule_ == Rule::kDistGraphAdjacent || rule_ == Rule::kDistGraphCreate) {
-      made.topology = std::make_shared<Topology>(distributed_graph(members, *made.groups[0], everyone_arrived_));
+      made.topology =
+          std::make_shared<Topology>(distributed_graph(members, *made.groups[0], everyone_arrived_));
     } else if (takes_a_shape()) {
       if (contradict(topology.size(), made.groups[0]->size())) topology = Topology();
       made.topology = std::make_shared<Topology>(std::move(topology));
@@ -144,18 +164,23 @@ class Resolver {
   const Mystery* mystery_of(const Arrival& arrival) {
     if (arrival.rank->reporter().failed()) return pool_.intern("");
     if (rule_ == Rule::kCommSplitType && arrival.color.is_unknown()) {
-      return pool_.intern("the trace doesn't say how MPI_Comm_split_type split the ranks; its `members` would");
+      return pool_.intern(
+          "the trace doesn't say how MPI_Comm_split_type split the ranks; its `members` would");
     }
     if (rule_ != Rule::kIntercommMerge || !everyone_arrived_) return nullptr;
-    return pool_.intern("both groups gave MPI_Intercomm_merge the same `high`, so the library chose their order");
+    return pool_.intern(
+        "both groups gave MPI_Intercomm_merge the same `high`, so the library chose their order");
   }
 
   std::string name_for(Arrivals members) const {
-    constexpr std::string_view kSteps[] = {"split", "split_type", "create", "cart", "sub", "graph", "dist_graph", "dist_graph", "", "merge"};
+    constexpr std::string_view kSteps[] = {"split", "split_type", "create",     "cart", "sub",
+                                           "graph", "dist_graph", "dist_graph", "",     "merge"};
     std::string name(kSteps[static_cast<size_t>(rule_) - static_cast<size_t>(Rule::kCommSplit)]);
     name += std::to_string(construction_.sequence);
     const bool may_have_siblings = rule_ <= Rule::kCommCreate || rule_ == Rule::kCartSub;
-    return may_have_siblings && members[0].color.known() ? fmt::format("{}@{}", name, lowest_world_rank(members)) : name;
+    return may_have_siblings && members[0].color.known()
+               ? fmt::format("{}@{}", name, lowest_world_rank(members))
+               : name;
   }
 
   const Group* derive(Arrivals members, Figure shape_size) {
@@ -169,14 +194,17 @@ class Resolver {
     std::vector<int64_t> ranks(shape_size.value_or(0));
     std::iota(ranks.begin(), ranks.end(), 0);
     if (rule_ == Rule::kCartSub) {
-      ranks = parent_.topology->grid->sub_grid_ranks(*first.color, first.rank->args().numbers(Role::kRemainDims).value_or(Dims()));
+      ranks = parent_.topology->grid->sub_grid_ranks(
+          *first.color, first.rank->args().numbers(Role::kRemainDims).value_or(Dims()));
     }
     return pool_.intern(from->include(ranks));
   }
 
   const Group* ordered_by_key(Arrivals members) {
-    const bool all_here = (everyone_arrived_ && all_colors_known_) ||
-                          std::ranges::any_of(members, [&](const Arrival& m) { return m.rank->answers().size == std::ssize(members); });
+    const bool all_here =
+        (everyone_arrived_ && all_colors_known_) || std::ranges::any_of(members, [&](const Arrival& m) {
+          return m.rank->answers().size == std::ssize(members);
+        });
     if (!all_here) return pool_.unknown().groups[0];
     struct Place {
       Figure key;
@@ -185,12 +213,17 @@ class Resolver {
     };
     std::vector<Place> places;
     for (const Arrival& member : members) {
-      places.push_back({member.rank->args().optional_number(Role::kKey), member.parent.comm_rank, member.rank->world_rank()});
+      places.push_back({member.rank->args().optional_number(Role::kKey), member.parent.comm_rank,
+                        member.rank->world_rank()});
     }
-    std::ranges::sort(places, {}, [](const Place& place) { return std::pair(*place.key, *place.parent_rank); });
+    std::ranges::sort(places, {},
+                      [](const Place& place) { return std::pair(*place.key, *place.parent_rank); });
     // What is unknown sorts first.
-    const auto undecided = [](const Place& a, const Place& b) { return !a.key.known() || (a.key == b.key && !a.parent_rank.known()); };
-    if (std::ranges::adjacent_find(places, undecided) != places.end()) return pool_.intern(Group::partial(std::ssize(places), {}));
+    const auto undecided = [](const Place& a, const Place& b) {
+      return !a.key.known() || (a.key == b.key && !a.parent_rank.known());
+    };
+    if (std::ranges::adjacent_find(places, undecided) != places.end())
+      return pool_.intern(Group::partial(std::ssize(places), {}));
     std::vector<int32_t> world_ranks;
     world_ranks.reserve(places.size());
     for (const Place& place : places) world_ranks.push_back(place.world_rank);
@@ -199,7 +232,9 @@ class Resolver {
 
   const Group* merged(Arrivals members) {
     if (!parent_.is_inter()) {
-      if (parent_.shared) members[0].rank->reporter().error(Code::kInvalidArgument, [&] { return parent_.identity->name + " is no intercommunicator"; });
+      if (parent_.shared)
+        members[0].rank->reporter().error(
+            Code::kInvalidArgument, [&] { return parent_.identity->name + " is no intercommunicator"; });
       return pool_.unknown().groups[0];
     }
     std::array<Figure, 2> high;
@@ -229,7 +264,8 @@ const Group* refine(const Group* derived, Arrivals arrivals, bool may_reorder, C
     const Group* members = recorded_members(*arrival.rank, pool);
     if (members == nullptr) continue;
     if (derived->complete() && !may_reorder && members != derived && *members != *derived) {
-      arrival.rank->reporter().warning(Code::kRecordedMismatch, [] { return "the recorded members aren't those that the replay gives"; });
+      arrival.rank->reporter().warning(
+          Code::kRecordedMismatch, [] { return "the recorded members aren't those that the replay gives"; });
     }
     return members;
   }
@@ -241,7 +277,8 @@ const Group* refine(const Group* derived, Arrivals arrivals, bool may_reorder, C
 
   Figure size = derived->size();
   std::map<int32_t, int32_t> place_of;
-  for (const Group::Member& member : derived->members()) place_of[member.world_rank] = reordered ? Group::kUnplaced : member.group_rank;
+  for (const Group::Member& member : derived->members())
+    place_of[member.world_rank] = reordered ? Group::kUnplaced : member.group_rank;
   for (const Arrival& arrival : arrivals) {
     const Answers answers = arrival.rank->answers();
     size = size.or_else(answers.size);

@@ -29,6 +29,7 @@ void resolve(Construction& construction, CommunicatorPool& pool);
 
 /// Fills the gaps in a derived group with what its ranks recorded: `members`, and later queries.
 /// Where the library `may_reorder`, those also override the order.
-const Group* refine(const Group* derived, std::span<const Arrival> arrivals, bool may_reorder, CommunicatorPool& pool);
+const Group* refine(const Group* derived, std::span<const Arrival> arrivals, bool may_reorder,
+                    CommunicatorPool& pool);
 
 }  // namespace mpitrace

@@ -16,8 +16,10 @@ const Group* GroupCalls::group(SimulatedRank& rank, Role role) {
   const Value handle = rank.call()[role];
   if (const Group** held = rank.groups.find(handle)) return *held;
   const bool may_be_raw = simulation_.trace.run.raw_handles || handle.is_symbol();
-  if (may_be_raw && rank.args().is(handle, Symbol::kGroupEmpty)) return simulation_.pool.intern(Group::of({}));
-  if (!rank.may_hold_strays) report_bad_handle(rank.reporter(), rank.args(), role, handle, rank.groups.lifetimes(handle) > 0);
+  if (may_be_raw && rank.args().is(handle, Symbol::kGroupEmpty))
+    return simulation_.pool.intern(Group::of({}));
+  if (!rank.may_hold_strays)
+    report_bad_handle(rank.reporter(), rank.args(), role, handle, rank.groups.lifetimes(handle) > 0);
   return unknown();
 }
 
@@ -66,7 +68,8 @@ const Group* GroupCalls::group_of_object(SimulatedRank& rank) {
   }
   const CommView& view = rank.comm(Role::kComm).view;
   if (rank.call().spec().rule == Rule::kGroupOf) return view.local;
-  if (view.comm->shared && !view.comm->is_inter()) throw InvalidArgument(view.name() + " is no intercommunicator");
+  if (view.comm->shared && !view.comm->is_inter())
+    throw InvalidArgument(view.name() + " is no intercommunicator");
   return view.comm->is_inter() ? view.peers : unknown();
 }
 
@@ -105,8 +108,10 @@ const Group* GroupCalls::combination(SimulatedRank& rank) {
 const Group* GroupCalls::process_set(SimulatedRank& rank) {
   const Value name = rank.call()[Role::kName];
   const int32_t self = rank.world_rank();
-  if (name.is_text() && equal_in_any_case(name.text(), "mpi://WORLD")) return simulation_.pool.world().groups[0];
-  if (name.is_text() && equal_in_any_case(name.text(), "mpi://SELF")) return simulation_.pool.intern(Group::of({&self, 1}));
+  if (name.is_text() && equal_in_any_case(name.text(), "mpi://WORLD"))
+    return simulation_.pool.world().groups[0];
+  if (name.is_text() && equal_in_any_case(name.text(), "mpi://SELF"))
+    return simulation_.pool.intern(Group::of({&self, 1}));
   return unknown();
 }
 

@@ -7,7 +7,8 @@ namespace {
 
 const Arrival* leader_of(const Construction& half) {
   const auto leads = [](const Arrival& arrival) {
-    const RankArgument leader = arrival.rank->args().rank(Role::kLocalLeader, arrival.parent.local->size(), arrival.parent.name());
+    const RankArgument leader =
+        arrival.rank->args().rank(Role::kLocalLeader, arrival.parent.local->size(), arrival.parent.name());
     return leader.is == RankArgument::Is::kRank && arrival.parent.comm_rank == leader.comm_rank;
   };
   const auto found = std::ranges::find_if(half.arrivals, leads);
@@ -19,7 +20,8 @@ const Group* local_group(const Construction& half, CommunicatorPool& pool) {
 }
 
 void deliver(const Construction& half, const Communicator& comm, size_t side) {
-  for (const Arrival& arrival : half.arrivals) arrival.rank->receive({comm, side, arrival.rank->world_rank()});
+  for (const Arrival& arrival : half.arrivals)
+    arrival.rank->receive({comm, side, arrival.rank->world_rank()});
 }
 
 }  // namespace
@@ -30,8 +32,10 @@ std::vector<Arrival> Intercommunicators::offer(Construction half) {
   Figure remote_leader;
   if (leader != nullptr && half.parent->shared) {
     peer = leader->rank->comm(Role::kPeerComm).view;
-    const RankArgument remote = leader->rank->args().rank(Role::kRemoteLeader, peer.peers->size(), peer.name());
-    if (remote.is == RankArgument::Is::kRank && peer.comm->shared) remote_leader = peer.peers->world_rank(remote.comm_rank);
+    const RankArgument remote =
+        leader->rank->args().rank(Role::kRemoteLeader, peer.peers->size(), peer.name());
+    if (remote.is == RankArgument::Is::kRank && peer.comm->shared)
+      remote_leader = peer.peers->world_rank(remote.comm_rank);
   }
   if (!remote_leader.known() || !simulation_.trace.slot_of(*remote_leader)) {
     finish_alone(half);
@@ -49,7 +53,8 @@ std::vector<Arrival> Intercommunicators::offer(Construction half) {
   CommunicatorPool& pool = simulation_.pool;
   const Communicator& comm =
       pool.add({nullptr, {local_group(half, pool), local_group(other.mapped(), pool)}, nullptr}, peer.comm,
-               fmt::format("inter{}@{}+{}", ++meetings_held_[{meeting[0], 0, meeting[2], meeting[3]}], meeting[2], meeting[3]));
+               fmt::format("inter{}@{}+{}", ++meetings_held_[{meeting[0], 0, meeting[2], meeting[3]}],
+                           meeting[2], meeting[3]));
   deliver(half, comm, 0);
   deliver(other.mapped(), comm, 1);
   half.arrivals.insert(half.arrivals.end(), other.mapped().arrivals.begin(), other.mapped().arrivals.end());
@@ -67,10 +72,14 @@ std::vector<Arrival> Intercommunicators::give_up() {
 
 void Intercommunicators::finish_alone(const Construction& half) {
   Figure remote_size = Figure::unknown();
-  for (const Arrival& arrival : half.arrivals) remote_size = remote_size.or_else(arrival.rank->answers().remote_size);
+  for (const Arrival& arrival : half.arrivals)
+    remote_size = remote_size.or_else(arrival.rank->answers().remote_size);
   CommunicatorPool& pool = simulation_.pool;
-  const Communicator made{nullptr, {local_group(half, pool), pool.intern(Group::partial(remote_size, {}))},
-                          nullptr, half.parent->shared, half.parent->mystery};
+  const Communicator made{nullptr,
+                          {local_group(half, pool), pool.intern(Group::partial(remote_size, {}))},
+                          nullptr,
+                          half.parent->shared,
+                          half.parent->mystery};
   deliver(half, pool.add(made, half.parent, fmt::format("inter{}", half.sequence)), 0);
 }
 

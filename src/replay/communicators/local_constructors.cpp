@@ -11,7 +11,8 @@ const Group* LocalConstructors::with_answers(SimulatedRank& rank, const Group* g
 
 CommView LocalConstructors::duplicate(SimulatedRank& rank, const CommView& parent, int64_t sequence) {
   const auto copy = [&] { return &pool_.add(*parent.comm, parent.comm, "dup" + std::to_string(sequence)); };
-  if (!parent.comm->shared || parent.comm->identity->size == 1) return {*copy(), parent.side(), rank.world_rank()};
+  if (!parent.comm->shared || parent.comm->identity->size == 1)
+    return {*copy(), parent.side(), rank.world_rank()};
   const Communicator*& made = duplicates_[{parent.comm->identity->id, sequence}];
   if (made == nullptr) made = copy();
   return {*made, parent.side(), rank.world_rank()};
@@ -21,14 +22,21 @@ CommView LocalConstructors::from_groups(SimulatedRank& rank) {
   const Record& call = rank.call();
   const Communicator* parent = call.spec().has(Role::kComm) ? rank.comm(Role::kComm).view.comm : nullptr;
   const bool inter = call.spec().has(Role::kOtherGroup);
-  std::array<const Group*, 2> groups{groups_.group(rank, Role::kGroup), inter ? groups_.group(rank, Role::kOtherGroup) : nullptr};
+  std::array<const Group*, 2> groups{groups_.group(rank, Role::kGroup),
+                                     inter ? groups_.group(rank, Role::kOtherGroup) : nullptr};
   if (!groups[0]->group_rank(rank.world_rank()).applies() || rank.result_is_null()) return {};
   groups[0] = with_answers(rank, groups[0]);
 
-  const auto known = [](const Group* group) { return group == nullptr || group->is_world() || (group->complete() && group->size() != 0); };
+  const auto known = [](const Group* group) {
+    return group == nullptr || group->is_world() || (group->complete() && group->size() != 0);
+  };
   if (!known(groups[0]) || !known(groups[1]) || rank.out_of_step || (parent != nullptr && !parent->shared)) {
-    const Mystery* mystery = pool_.intern(rank.reporter().failed() ? "" : fmt::format(
-        "the trace doesn't determine the group of {}, as for a process set other than mpi://WORLD", call.name()));
+    const Mystery* mystery = pool_.intern(
+        rank.reporter().failed()
+            ? ""
+            : fmt::format(
+                  "the trace doesn't determine the group of {}, as for a process set other than mpi://WORLD",
+                  call.name()));
     return {pool_.add({nullptr, groups, nullptr, false, mystery}, parent, "group"), 0, rank.world_rank()};
   }
   const size_t side = inter && *groups[1]->world_rank(0) < *groups[0]->world_rank(0) ? 1 : 0;
@@ -38,7 +46,9 @@ CommView LocalConstructors::from_groups(SimulatedRank& rank) {
   const uint64_t key = mix_bits(shape, parent != nullptr ? parent->identity->id + 1 : 0);
   const int64_t sequence = ++rank.constructions_by_key[key];
   const Communicator*& made = made_from_groups_[{key, sequence}];
-  if (made == nullptr) made = &pool_.add({nullptr, groups, nullptr}, parent, fmt::format("group{}-{:06x}", sequence, shape >> 40));
+  if (made == nullptr)
+    made =
+        &pool_.add({nullptr, groups, nullptr}, parent, fmt::format("group{}-{:06x}", sequence, shape >> 40));
   return {*made, side, rank.world_rank()};
 }
 
@@ -49,8 +59,13 @@ CommView LocalConstructors::to_other_job(SimulatedRank& rank) {
   const int32_t self = rank.world_rank();
   const Group* local = asks_for_parent ? pool_.world().groups[0] : pool_.intern(Group::of({&self, 1}));
   if (call.spec().has(Role::kComm)) local = rank.comm(Role::kComm).view.local;
-  const Mystery* mystery = pool_.intern(fmt::format("{} reaches processes outside this trace, so peers and sizes there are unknown", call.name()));
-  const Communicator made{nullptr, {local, pool_.intern(Group::partial(rank.answers().remote_size, {}))}, nullptr, false, mystery};
+  const Mystery* mystery = pool_.intern(fmt::format(
+      "{} reaches processes outside this trace, so peers and sizes there are unknown", call.name()));
+  const Communicator made{nullptr,
+                          {local, pool_.intern(Group::partial(rank.answers().remote_size, {}))},
+                          nullptr,
+                          false,
+                          mystery};
   return {pool_.add(made, nullptr, "(other job)"), 0, self};
 }
 

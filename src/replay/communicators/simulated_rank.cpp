@@ -31,9 +31,10 @@ HeldComm& SimulatedRank::comm(Role role) {
   if (!handle.is_handle() || handle.is_symbol()) return unknown_;
   const Answers known = role == Role::kComm ? answers_at(2 * ordinal_) : Answers();
   Communicator stray = simulation_.pool.unknown();
-  stray.groups[0] = simulation_.pool.intern(
-      Group::partial(known.size, {{static_cast<int32_t>(known.rank.value_or(Group::kUnplaced)), world_rank_}}));
-  if (known.remote_size.known()) stray.groups[1] = simulation_.pool.intern(Group::partial(known.remote_size, {}));
+  stray.groups[0] = simulation_.pool.intern(Group::partial(
+      known.size, {{static_cast<int32_t>(known.rank.value_or(Group::kUnplaced)), world_rank_}}));
+  if (known.remote_size.known())
+    stray.groups[1] = simulation_.pool.intern(Group::partial(known.remote_size, {}));
   const CommView view(simulation_.pool.add(stray, nullptr, stray.identity->name), 0, world_rank_);
   result.strays[comms.stray_key(handle)] = view;
   return comms.made().bind(handle, {view, 0, {}});
@@ -42,7 +43,8 @@ HeldComm& SimulatedRank::comm(Role role) {
 void SimulatedRank::receive(const CommView& view) {
   result.constructed.push_back(view);
   const Value output = call_[Role::kNewComm];
-  if (view.comm != nullptr && output.is_handle() && !result_is_null()) comms.made().bind(output, {view, 0, {}});
+  if (view.comm != nullptr && output.is_handle() && !result_is_null())
+    comms.made().bind(output, {view, 0, {}});
 }
 
 Answers SimulatedRank::answers_at(uint64_t binding) {

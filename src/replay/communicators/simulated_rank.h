@@ -64,7 +64,8 @@ class SimulatedRank {
   int64_t ordinal_ = -1;
   Reporter reporter_;
   HeldComm unknown_;
-  std::optional<FlatMap<Answers>> answers_;  // by twice the ordinal of a handle's first call, plus 1 for an output
+  std::optional<FlatMap<Answers>>
+      answers_;  // by twice the ordinal of a handle's first call, plus 1 for an output
 };
 
 }  // namespace mpitrace

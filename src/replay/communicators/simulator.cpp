@@ -16,8 +16,12 @@ namespace {
 class Simulator {
  public:
   explicit Simulator(Simulation& simulation)
-      : simulation_(simulation), groups_(simulation), local_(simulation, groups_), intercommunicators_(simulation) {
-    for (const int32_t rank : simulation.trace.ranks) runnable_.push_back(&ranks_.emplace_back(simulation, rank));
+      : simulation_(simulation),
+        groups_(simulation),
+        local_(simulation, groups_),
+        intercommunicators_(simulation) {
+    for (const int32_t rank : simulation.trace.ranks)
+      runnable_.push_back(&ranks_.emplace_back(simulation, rank));
   }
 
   std::vector<RankCommunicators> run() {
@@ -69,18 +73,26 @@ class Simulator {
     }
     if (rule == Rule::kCommDup) return rank.receive(local_.duplicate(rank, parent, sequence));
 
-    const Arrival arrival{&rank, parent, rule == Rule::kCommCreate ? groups_.group(rank, Role::kGroup) : nullptr};
+    const Arrival arrival{&rank, parent,
+                          rule == Rule::kCommCreate ? groups_.group(rank, Role::kGroup) : nullptr};
     rank.waiting = true;
-    if (!parent.comm->shared || parent.comm->identity->size == 1) return complete({parent.comm, rule, sequence, {arrival}});
-    const auto pending = pending_.try_emplace({parent.comm->identity->id, sequence, rule}, Construction{parent.comm, rule, sequence, {}}).first;
+    if (!parent.comm->shared || parent.comm->identity->size == 1)
+      return complete({parent.comm, rule, sequence, {arrival}});
+    const auto pending = pending_
+                             .try_emplace({parent.comm->identity->id, sequence, rule},
+                                          Construction{parent.comm, rule, sequence, {}})
+                             .first;
     pending->second.arrivals.push_back(arrival);
     if (pending->second.arrivals.size() >= traced_members(*parent.comm).size()) complete(pending);
   }
 
-  void complete(std::map<Key, Construction>::iterator pending) { complete(std::move(pending_.extract(pending).mapped())); }
+  void complete(std::map<Key, Construction>::iterator pending) {
+    complete(std::move(pending_.extract(pending).mapped()));
+  }
 
   void complete(Construction construction) {
-    if (construction.rule == Rule::kIntercommCreate) return release(intercommunicators_.offer(std::move(construction)));
+    if (construction.rule == Rule::kIntercommCreate)
+      return release(intercommunicators_.offer(std::move(construction)));
     resolve(construction, simulation_.pool);
     release(construction.arrivals);
   }
@@ -115,7 +127,8 @@ class Simulator {
   bool break_deadlock() {
     std::vector<Key> hopeless;
     for (const auto& [key, construction] : pending_) {
-      const auto waiting = std::ranges::count(traced_members(*construction.parent), true, &SimulatedRank::waiting);
+      const auto waiting =
+          std::ranges::count(traced_members(*construction.parent), true, &SimulatedRank::waiting);
       if (waiting <= std::ssize(construction.arrivals)) hopeless.push_back(key);
     }
     for (const Key& key : hopeless) complete(pending_.find(key));
@@ -141,7 +154,8 @@ class Simulator {
 int64_t index_of_structural(const Trace& trace, int32_t rank, int64_t ordinal) {
   RecordCursor cursor(trace.spool, trace.calls.segments_of(rank));
   int64_t index = 0;
-  for (Record call; cursor.next(call) && !(call.spec().structural && ordinal-- == 0);) index += call.call_count();
+  for (Record call; cursor.next(call) && !(call.spec().structural && ordinal-- == 0);)
+    index += call.call_count();
   return index;
 }
 
@@ -158,8 +172,8 @@ std::string reason_for_strays(const Record& call) {
                      hint_for(name, call_names().subspan(kLostCallsId + 1)));
 }
 
-std::vector<RankCommunicators> simulate_communicators(const Trace& trace, const Dialect& dialect, CommunicatorPool& pool,
-                                                      DiagnosticLog& log) {
+std::vector<RankCommunicators> simulate_communicators(const Trace& trace, const Dialect& dialect,
+                                                      CommunicatorPool& pool, DiagnosticLog& log) {
   DiagnosticLog by_ordinal;
   Simulation simulation{trace, dialect, pool, by_ordinal};
   std::vector<RankCommunicators> results = Simulator(simulation).run();

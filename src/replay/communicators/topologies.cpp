@@ -35,13 +35,16 @@ Topology sub_grid(const Arguments& args, const CommView& parent) {
 Topology graph(const Arguments& args) {
   Topology topology;
   MaybeList index = args.numbers(Role::kIndex, args.length(Role::kNodes));
-  MaybeList edges = index ? args.numbers(Role::kEdges, index->empty() ? 0 : std::max<int64_t>(0, index->back())) : std::nullopt;
+  MaybeList edges = index
+                        ? args.numbers(Role::kEdges, index->empty() ? 0 : std::max<int64_t>(0, index->back()))
+                        : std::nullopt;
   if (edges) topology.graph.emplace(std::move(*index), std::move(*edges));
   return topology;
 }
 
 /// Ranks of the parent, as ranks of `group`.
-std::optional<std::vector<Figure>> ranks_in(const Group& group, const Arrival& arrival, Role role, Figure length) {
+std::optional<std::vector<Figure>> ranks_in(const Group& group, const Arrival& arrival, Role role,
+                                            Figure length) {
   const Arguments args = arrival.rank->args();
   const std::optional<Value> list = args.array(role, length);
   if (!list) return std::nullopt;
@@ -51,7 +54,8 @@ std::optional<std::vector<Figure>> ranks_in(const Group& group, const Arrival& a
     const RankArgument rank = args.rank((*list)[i], role, parent.size(), arrival.parent.name());
     if (rank.is != RankArgument::Is::kRank && rank.is != RankArgument::Is::kProcNull) return std::nullopt;
     const Figure world_rank = parent.world_rank(rank.comm_rank);
-    const Figure in_group = world_rank.known() ? group.group_rank(*world_rank).or_else(Figure::unknown()) : world_rank;
+    const Figure in_group =
+        world_rank.known() ? group.group_rank(*world_rank).or_else(Figure::unknown()) : world_rank;
     ranks.push_back(rank.is == RankArgument::Is::kRank ? in_group : Figure());
   }
   return ranks;
@@ -61,7 +65,8 @@ void add_adjacent(const Arrival& arrival, const Group& group, Topology& topology
   const Arguments args = arrival.rank->args();
   auto sources = ranks_in(group, arrival, Role::kSources, args.length(Role::kInDegree));
   auto destinations = ranks_in(group, arrival, Role::kDestinations, args.length(Role::kOutDegree));
-  if (sources && destinations) topology.distributed[arrival.rank->world_rank()] = {std::move(*sources), std::move(*destinations)};
+  if (sources && destinations)
+    topology.distributed[arrival.rank->world_rank()] = {std::move(*sources), std::move(*destinations)};
 }
 
 /// Returns false if an edge is unknown.
@@ -119,8 +124,9 @@ Topology distributed_graph(std::span<const Arrival> arrivals, const Group& group
   for (const Arrival& arrival : arrivals) {
     const Answers answers = arrival.rank->answers();
     if (!answers.in_degree.known() || !answers.out_degree.known()) continue;
-    topology.distributed[arrival.rank->world_rank()] = {std::vector<Figure>(*answers.in_degree, Figure::unknown()),
-                                                        std::vector<Figure>(*answers.out_degree, Figure::unknown())};
+    topology.distributed[arrival.rank->world_rank()] = {
+        std::vector<Figure>(*answers.in_degree, Figure::unknown()),
+        std::vector<Figure>(*answers.out_degree, Figure::unknown())};
   }
   return topology;
 }

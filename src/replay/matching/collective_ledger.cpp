@@ -11,11 +11,14 @@ void Digest::merge(const Digest& other) {
     *this = other;
     return;
   }
-  const auto precedence = [](const Digest& d) { return std::tuple(!d.block_bytes.known(), d.root == kNoRoot, d.world_rank); };
+  const auto precedence = [](const Digest& d) {
+    return std::tuple(!d.block_bytes.known(), d.root == kNoRoot, d.world_rank);
+  };
   Digest merged = precedence(other) < precedence(*this) ? other : *this;
   merged.balance = balance + other.balance;
   merged.arrivals = arrivals + other.arrivals;
-  merged.balance_known = balance_known && other.balance_known && call_id == other.call_id && root == other.root;
+  merged.balance_known =
+      balance_known && other.balance_known && call_id == other.call_id && root == other.root;
   *this = merged;
 }
 
@@ -43,7 +46,9 @@ const Digest* CollectiveLedger::find(uint32_t comm_id, int64_t sequence) const {
   const auto& pages = accounts_[comm_id].pages;
   const size_t page = static_cast<size_t>(sequence) / kPage;
   const size_t place = static_cast<size_t>(sequence) % kPage;
-  return page < pages.size() && place < pages[page].size() && pages[page][place].arrivals > 0 ? &pages[page][place] : nullptr;
+  return page < pages.size() && place < pages[page].size() && pages[page][place].arrivals > 0
+             ? &pages[page][place]
+             : nullptr;
 }
 
 }  // namespace mpitrace

@@ -11,7 +11,8 @@ bool fits(const Message& message, const Pattern& pattern) {
 
 Match match_of(const Message& message, int32_t source, bool threaded) {
   if (message.follows_a_loss) return {Match::Is::kUncertain, Figure::unknown(), source};
-  return {threaded ? Match::Is::kUncertain : Match::Is::kCertain, message.bytes, source, message.tag, message.signature};
+  return {threaded ? Match::Is::kUncertain : Match::Is::kCertain, message.bytes, source, message.tag,
+          message.signature};
 }
 
 /// An optional receive may have got nothing, which is a candidate too.
@@ -23,12 +24,16 @@ Figure with_nothing_as_candidate(Figure bytes, const Pattern& pattern) {
 
 Inbox::Inbox(const Trace& trace, const PostOffice& post, int32_t rank) : trace_(trace), post_(post) {
   std::span<const Segment> segments = post.messages.segments_of(rank);
-  const size_t most_buffered = std::clamp<size_t>((size_t{256} << 10) / std::min(segments.size() + 1, trace.ranks.size()), 16, 2048);
+  const size_t most_buffered =
+      std::clamp<size_t>((size_t{256} << 10) / std::min(segments.size() + 1, trace.ranks.size()), 16, 2048);
   while (!segments.empty()) {
     const int32_t slot = segments[0].origin;
     const size_t count = std::ranges::upper_bound(segments, slot, {}, &Segment::origin) - segments.begin();
     const Correspondent& facts = post.correspondents[slot];
-    senders_.push_back({trace.ranks[slot], &facts, segments.first(count), {trace.spool, segments.first(count), facts, most_buffered}});
+    senders_.push_back({trace.ranks[slot],
+                        &facts,
+                        segments.first(count),
+                        {trace.spool, segments.first(count), facts, most_buffered}});
     segments = segments.subspan(count);
   }
   for (Sender& sender : senders_) sender_of_rank_[sender.rank] = &sender;
@@ -47,7 +52,8 @@ Match Inbox::take_from(int64_t source, const Pattern& pattern) {
   if (!plain) enqueue_rest(sender);
 
   Queue* queue = sender.queued > 0 ? find_queue(pattern.context, source) : nullptr;
-  if (queue != nullptr && queue->messages.lane(pattern.tag.or_else({})) != nullptr) return take_from_queue(*queue, pattern);
+  if (queue != nullptr && queue->messages.lane(pattern.tag.or_else({})) != nullptr)
+    return take_from_queue(*queue, pattern);
   // Every doubt arises with the sender's messages all queued, so any that are left here are certain.
   for (Message message; sender.stream.next(message);) {
     if (fits(message, pattern)) return match_of(message, sender.rank, sender.facts->threaded);
@@ -58,7 +64,8 @@ Match Inbox::take_from(int64_t source, const Pattern& pattern) {
 
 Match Inbox::nothing_from(int64_t source, const Pattern& pattern) const {
   const std::optional<size_t> slot = trace_.slot_of(source);
-  if (!slot || !post_.correspondents[*slot].sends_are_whole) return {Match::Is::kUncertain, Figure::unknown(), source};
+  if (!slot || !post_.correspondents[*slot].sends_are_whole)
+    return {Match::Is::kUncertain, Figure::unknown(), source};
   return {Match::Is::kNone, pattern.optional ? 0 : Figure::unknown(), source};
 }
 
@@ -74,8 +81,10 @@ Match Inbox::take_from_queue(Queue& queue, const Pattern& pattern) {
   Match match = match_of(head, sender.rank, sender.facts->threaded);
   if (doubts > 0 || pattern.optional) {
     const bool all_listed = lane.length > doubts || sender.facts->sends_are_whole;
-    const bool agreed = all_listed && messages.run_of(lane, doubts + 1) >= std::min<int64_t>(doubts + 1, lane.length);
-    match = {Match::Is::kUncertain, with_nothing_as_candidate(agreed ? head.bytes : Figure::unknown(), pattern), sender.rank};
+    const bool agreed =
+        all_listed && messages.run_of(lane, doubts + 1) >= std::min<int64_t>(doubts + 1, lane.length);
+    match = {Match::Is::kUncertain,
+             with_nothing_as_candidate(agreed ? head.bytes : Figure::unknown(), pattern), sender.rank};
   }
   if (pattern.optional || pattern.tag.is_unknown()) {
     messages.add_doubt(pattern.tag);
@@ -162,7 +171,8 @@ Inbox::Queue* Inbox::find_queue(Context context, int64_t source) {
 
 void Inbox::enqueue(Sender& sender, const Message& message) {
   Queue*& queue = queue_of_[{message.context, sender.rank}];
-  if (queue == nullptr) queue = queues_.emplace_back(std::make_unique<Queue>(Queue{&sender, message.context, {}})).get();
+  if (queue == nullptr)
+    queue = queues_.emplace_back(std::make_unique<Queue>(Queue{&sender, message.context, {}})).get();
   queue->messages.push(message);
   if (sender.stream.cancel_of(message) == Outcome::Cancel::kAsked) queue->messages.add_doubt(message.tag);
   ++sender.queued;
@@ -190,8 +200,10 @@ Inbox::Wildcards& Inbox::wildcards_in(Context context) {
 bool Inbox::all_whole(const Group& senders) {
   const auto key = reinterpret_cast<uintptr_t>(&senders);
   if (const bool* known = whole_groups_.find(key)) return *known;
-  bool whole = senders.complete() && std::ranges::none_of(post_.open_senders, [&](int32_t rank) { return senders.has(rank); });
-  const bool all_traced = trace_.world_size == std::ssize(trace_.ranks) && trace_.world_size == trace_.ranks.back() + 1;
+  bool whole = senders.complete() &&
+               std::ranges::none_of(post_.open_senders, [&](int32_t rank) { return senders.has(rank); });
+  const bool all_traced =
+      trace_.world_size == std::ssize(trace_.ranks) && trace_.world_size == trace_.ranks.back() + 1;
   for (int64_t member = 0; whole && !all_traced && member < *senders.size(); ++member) {
     whole = trace_.slot_of(*senders.world_rank(member)).has_value();
   }
@@ -209,7 +221,8 @@ void Inbox::for_each_message(const Visit& visit) const {
 void Inbox::for_each_left_over(const Visit& visit) {
   for (Sender& sender : senders_) {
     for (Message message; sender.stream.next(message);) {
-      if (!message.follows_a_loss && sender.stream.cancel_of(message) != Outcome::Cancel::kAsked) visit(sender.rank, message);
+      if (!message.follows_a_loss && sender.stream.cancel_of(message) != Outcome::Cancel::kAsked)
+        visit(sender.rank, message);
     }
   }
   for (const std::unique_ptr<Queue>& queue : queues_) {

@@ -10,8 +10,12 @@ namespace mpitrace {
 class MessageStream {
  public:
   /// It reads `most_buffered` messages at a time from a spool that has spilled.
-  MessageStream(const Spool& spool, std::span<const Segment> segments, const Correspondent& sender, size_t most_buffered)
-      : spool_(&spool), segments_(segments), sender_(&sender), most_words_(most_buffered * kWordsOf<Message>) {}
+  MessageStream(const Spool& spool, std::span<const Segment> segments, const Correspondent& sender,
+                size_t most_buffered)
+      : spool_(&spool),
+        segments_(segments),
+        sender_(&sender),
+        most_words_(most_buffered * kWordsOf<Message>) {}
 
   bool next(Message& message) {
     do {

@@ -26,7 +26,8 @@ void Outcomes::add(const Outcome& outcome, Spool& spool) {
 
 void Outcomes::finish(Spool& spool) {
   if (recent_.empty()) return;
-  if (!std::ranges::is_sorted(recent_, {}, &Outcome::operation)) std::ranges::stable_sort(recent_, {}, &Outcome::operation);
+  if (!std::ranges::is_sorted(recent_, {}, &Outcome::operation))
+    std::ranges::stable_sort(recent_, {}, &Outcome::operation);
   last_stored_ = recent_.back().operation;
   Buffer<Word> words;
   for (const Outcome& outcome : recent_) put_item(words, outcome);

@@ -25,7 +25,8 @@ struct Outcome {
   bool never_completed = false;
 
   bool says_nothing() const {
-    return !bytes.known() && source == kNotGiven && tag == kNotGiven && cancel == Cancel::kNotAsked && !never_completed;
+    return !bytes.known() && source == kNotGiven && tag == kNotGiven && cancel == Cancel::kNotAsked &&
+           !never_completed;
   }
   /// Adds what a later call says of the same operation.
   void update(const Outcome& later);

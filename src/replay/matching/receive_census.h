@@ -19,7 +19,8 @@ class ReceiveCensus {
   void add_receive(const Pattern& pattern) {
     Counts& in_context = by_context_[pattern.context];
     in_context.add(pattern);
-    pattern.tag.known() ? by_tag_[{pattern.context, *pattern.tag}].add(pattern) : void(in_context.mixes_tags = true);
+    pattern.tag.known() ? by_tag_[{pattern.context, *pattern.tag}].add(pattern)
+                        : void(in_context.mixes_tags = true);
   }
 
   /// For an optional receive that was added.

@@ -1,7 +1,7 @@
 // A file is read once, front to back, so that a pipe, a compressed file and a cut-off one all work.
 // The calls come first. The other sections follow them, and the last 64 bytes say where those start.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "trace/dumpi/readers.h"
 #include "trace/dumpi/translator.h"
@@ -13,7 +13,13 @@ namespace {
 
 constexpr size_t kReadBytes = size_t{128} << 10;
 
-enum Mask : uint8_t { kHasStatuses = 0x03, kHasCpuTimes = 0x04, kHasWallTimes = 0x08, kHasThread = 0x40, kHasCounters = 0x80 };
+enum Mask : uint8_t {
+  kHasStatuses = 0x03,
+  kHasCpuTimes = 0x04,
+  kHasWallTimes = 0x08,
+  kHasThread = 0x40,
+  kHasCounters = 0x80
+};
 
 template <class Number>
 Number big_endian(const char* bytes) {
@@ -49,8 +55,10 @@ class BinarySource {
     if ((mask_ & kHasCpuTimes) != 0) take(12);
     if ((mask_ & kHasWallTimes) != 0) {
       const char* times = take(12);
-      preamble.start = {int64_t{wall_time_offset} + big_endian<uint16_t>(times), big_endian<int32_t>(times + 2)};
-      preamble.stop = {int64_t{wall_time_offset} + big_endian<uint16_t>(times + 6), big_endian<int32_t>(times + 8)};
+      preamble.start = {int64_t{wall_time_offset} + big_endian<uint16_t>(times),
+                        big_endian<int32_t>(times + 2)};
+      preamble.stop = {int64_t{wall_time_offset} + big_endian<uint16_t>(times + 6),
+                       big_endian<int32_t>(times + 8)};
     }
     if ((mask_ & kHasCounters) != 0) take(size_t{16} * take<uint8_t>());
     return preamble;
@@ -95,7 +103,8 @@ class BinarySource {
   /// DUMPI takes a negative length, such as an outcount of MPI_UNDEFINED, for none.
   size_t length() {
     const int32_t length = take<int32_t>();
-    if (length > static_cast<int32_t>(kMostArrayLength)) throw BadRecord(fmt::format("an array claims {} elements", length));
+    if (length > static_cast<int32_t>(kMostArrayLength))
+      throw BadRecord(fmt::format("an array claims {} elements", length));
     return std::max(length, 0);
   }
 
@@ -141,7 +150,16 @@ class BinarySource {
 /// The sections that follow the calls.
 class Trailer {
  public:
-  enum Section : uint8_t { kSizes, kFunctionNames, kCounterNames, kHeader, kCalls, kFooter, kKeyValues, kSectionCount };
+  enum Section : uint8_t {
+    kSizes,
+    kFunctionNames,
+    kCounterNames,
+    kHeader,
+    kCalls,
+    kFooter,
+    kKeyValues,
+    kSectionCount
+  };
 
   Trailer(std::string_view bytes, uint64_t file_offset) : bytes_(bytes), file_offset_(file_offset) {}
 
@@ -153,8 +171,11 @@ class Trailer {
 
   /// From the start of a section on, or nothing if the file has none there.
   std::string_view from(Section section) const {
-    const auto offset = big_endian<uint64_t>(bytes_.data() + bytes_.size() - size_t{8} * (kSectionCount - section));
-    return offset >= file_offset_ && offset - file_offset_ < bytes_.size() ? bytes_.substr(offset - file_offset_) : "";
+    const auto offset =
+        big_endian<uint64_t>(bytes_.data() + bytes_.size() - size_t{8} * (kSectionCount - section));
+    return offset >= file_offset_ && offset - file_offset_ < bytes_.size()
+               ? bytes_.substr(offset - file_offset_)
+               : "";
   }
 
  private:
@@ -205,7 +226,8 @@ std::string read_calls(BinarySource& source, Translator& translator) {
       record_offset = source.offset();
       const auto kind = source.take<uint16_t>();
       if (kind == kEndOfCalls) return "";
-      if (kind > kEndOfCalls || kind == kCallKinds) throw BadRecord(fmt::format("{} is no call's number", kind));
+      if (kind > kEndOfCalls || kind == kCallKinds)
+        throw BadRecord(fmt::format("{} is no call's number", kind));
       translator.translate(layouts[kind], source.preamble(wall_time_offset), source);
     }
   } catch (const BadRecord& bad) {
@@ -221,7 +243,8 @@ void read_binary(FileReading& reading) {
   const std::string complaint = read_calls(source, translator);
   if (!complaint.empty()) translator.report_damage(complaint);
   const std::string_view tail = source.tail();
-  if (!read_trailer(Trailer(tail, source.offset()), translator, reading.input().name()) && complaint.empty()) {
+  if (!read_trailer(Trailer(tail, source.offset()), translator, reading.input().name()) &&
+      complaint.empty()) {
     translator.report_damage("the footer is missing or damaged, as when a job is killed");
   }
   if (!reading.input().damage().empty()) translator.report_damage(reading.input().damage());

@@ -169,26 +169,18 @@ constexpr std::pair<Wire, std::string_view> kUsualWires[] = {
      "datatype comm sendtype recvtype oldtype newtype group group1 group2 newgroup comm1 comm2 oldcomm "
      "newcomm localcomm remotecomm errhandler info parent origintype targettype win keyval file "
      "oldinfo newinfo intype hosttype filetype"},
-    {Wire::kInt64,
-     "offset bytes"},
-    {Wire::kInt8s,
-     "distribs"},
-    {Wire::kInt16s,
-     "oldtypes sendtypes recvtypes arrdatatypes"},
+    {Wire::kInt64, "offset bytes"},
+    {Wire::kInt8s, "distribs"},
+    {Wire::kInt16s, "oldtypes sendtypes recvtypes arrdatatypes"},
     {Wire::kInt32s,
      "requests indices lengths recvcounts displs sendcounts senddispls recvdispls ranks1 ranks2 ranks "
      "dims periods dims.in dims.out edges coords neighbors remain_dims period errcodes arrintegers "
      "arraddresses gsizes dargs psizes blocklengths displacements displacments sizes subsizes starts"},
-    {Wire::kRanges,
-     "ranges"},
-    {Wire::kStatuses,
-     "status statuses"},
-    {Wire::kString,
-     "name errorstring portname command servicename value datarep filename"},
-    {Wire::kStrings,
-     "argv commands"},
-    {Wire::kStringLists,
-     "argvs"},
+    {Wire::kRanges, "ranges"},
+    {Wire::kStatuses, "status statuses"},
+    {Wire::kString, "name errorstring portname command servicename value datarep filename"},
+    {Wire::kStrings, "argv commands"},
+    {Wire::kStringLists, "argvs"},
 };
 
 // The fields that DUMPI doesn't name as MPI does, with the roles they may have, best first.
@@ -229,12 +221,19 @@ Meaning meaning_of(const Parameter& parameter) {
                                                        {ValueKind::kComm, Meaning::kComm},
                                                        {ValueKind::kGroup, Meaning::kGroup},
                                                        {ValueKind::kRequest, Meaning::kRequest}};
-  constexpr std::pair<Role, Meaning> kByRole[] = {
-      {Role::kSource, Meaning::kSource}, {Role::kDest, Meaning::kPeer}, {Role::kTarget, Meaning::kPeer},
-      {Role::kRankSource, Meaning::kPeer}, {Role::kRankDest, Meaning::kPeer}, {Role::kRoot, Meaning::kRoot},
-      {Role::kTag, Meaning::kTag}, {Role::kRecvTag, Meaning::kTag}, {Role::kColor, Meaning::kColor},
-      {Role::kOrder, Meaning::kOrder}, {Role::kDistribs, Meaning::kDistribution}, {Role::kDargs, Meaning::kDarg},
-      {Role::kTypeclass, Meaning::kTypeclass}};
+  constexpr std::pair<Role, Meaning> kByRole[] = {{Role::kSource, Meaning::kSource},
+                                                  {Role::kDest, Meaning::kPeer},
+                                                  {Role::kTarget, Meaning::kPeer},
+                                                  {Role::kRankSource, Meaning::kPeer},
+                                                  {Role::kRankDest, Meaning::kPeer},
+                                                  {Role::kRoot, Meaning::kRoot},
+                                                  {Role::kTag, Meaning::kTag},
+                                                  {Role::kRecvTag, Meaning::kTag},
+                                                  {Role::kColor, Meaning::kColor},
+                                                  {Role::kOrder, Meaning::kOrder},
+                                                  {Role::kDistribs, Meaning::kDistribution},
+                                                  {Role::kDargs, Meaning::kDarg},
+                                                  {Role::kTypeclass, Meaning::kTypeclass}};
   for (const auto& [kind, meaning] : kByKind) {
     if (parameter.kind == kind) return meaning;
   }

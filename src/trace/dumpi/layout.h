@@ -12,15 +12,36 @@ namespace mpitrace::dumpi {
 
 /// Everything is big-endian. An array or a string starts with its 32-bit length.
 enum class Wire : uint8_t {
-  kInt8, kInt16, kInt32, kInt64,
-  kInt8s, kInt16s, kInt32s, kRanges, kStatuses,
-  kString, kStrings, kStringLists,
+  kInt8,
+  kInt16,
+  kInt32,
+  kInt64,
+  kInt8s,
+  kInt16s,
+  kInt32s,
+  kRanges,
+  kStatuses,
+  kString,
+  kStrings,
+  kStringLists,
 };
 
 /// How a stored number becomes an argument.
 enum class Meaning : uint8_t {
-  kPlain, kDatatype, kComm, kGroup, kRequest, kSource, kPeer, kRoot, kTag,
-  kColor, kOrder, kDistribution, kDarg, kTypeclass,
+  kPlain,
+  kDatatype,
+  kComm,
+  kGroup,
+  kRequest,
+  kSource,
+  kPeer,
+  kRoot,
+  kTag,
+  kColor,
+  kOrder,
+  kDistribution,
+  kDarg,
+  kTypeclass,
 };
 
 struct Field {

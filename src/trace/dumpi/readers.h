@@ -1,6 +1,5 @@
 #pragma once
 
-
 #include "trace/file_reading.h"
 
 namespace mpitrace::dumpi {

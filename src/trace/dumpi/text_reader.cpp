@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <charconv>
 
@@ -123,7 +123,8 @@ class TextReader {
         text.remove_prefix(end + 1);
       }
       if (text.size() + fields_.size() > kMostRecordBytes) {
-        throw LimitExceeded(fmt::format("a record is longer than the limit of {} MiB", kMostRecordBytes >> 20));
+        throw LimitExceeded(
+            fmt::format("a record is longer than the limit of {} MiB", kMostRecordBytes >> 20));
       }
       std::memmove(bytes.data(), text.data(), text.size());
       bytes.truncate(text.size());
@@ -147,7 +148,8 @@ class TextReader {
         take_table_line(name, rest);
       }
     } catch (const BadRecord& bad) {
-      translator_.report_damage(fmt::format("a record of {} can't be read: {}", shorten(name, 60), bad.what()), line_);
+      translator_.report_damage(
+          fmt::format("a record of {} can't be read: {}", shorten(name, 60), bad.what()), line_);
       open_ = nullptr;
     }
   }
@@ -182,21 +184,25 @@ class TextReader {
       rest = rest.substr(rest.rfind(')') + 1);
       type_sizes_.push_back(require_int32(rest));
       past_calls_ = true;
-    } else if (const int kind = record_names().find(name); kind != NameTable::kMissing && rest.starts_with(" called ")) {
+    } else if (const int kind = record_names().find(name);
+               kind != NameTable::kMissing && rest.starts_with(" called ")) {
       require_integer(rest);
       translator_.set_unrecorded(record_layouts()[kind], require_int32(rest));
     }
   }
 
-  void report_unfinished() { translator_.report_damage("a record of " + open_->name + " is cut short", preamble_.line); }
+  void report_unfinished() {
+    translator_.report_damage("a record of " + open_->name + " is cut short", preamble_.line);
+  }
 
   void finish() {
     if (open_ != nullptr) report_unfinished();
     if (!reading_.input().damage().empty()) translator_.report_damage(reading_.input().damage());
     translator_.set_type_sizes(type_sizes_);
     if (type_sizes_.empty()) {
-      translator_.add_warning(Code::kNoSizeTable,
-                              "this text has no table of type sizes; print it again with dumpi2ascii -SX, as -X adds the table");
+      translator_.add_warning(
+          Code::kNoSizeTable,
+          "this text has no table of type sizes; print it again with dumpi2ascii -SX, as -X adds the table");
     }
     translator_.finish();
   }

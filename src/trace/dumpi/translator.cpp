@@ -1,6 +1,7 @@
 #include "trace/dumpi/translator.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <numeric>
 
@@ -11,16 +12,39 @@ namespace mpitrace::dumpi {
 namespace {
 
 // By id. Id 0 is an error, or an argument that wasn't stored; the program's own types follow these.
-constexpr std::string_view kTypeNames[] = {
-    "", "MPI_DATATYPE_NULL", "MPI_CHAR", "MPI_SIGNED_CHAR", "MPI_UNSIGNED_CHAR", "MPI_BYTE", "MPI_WCHAR",
-    "MPI_SHORT", "MPI_UNSIGNED_SHORT", "MPI_INT", "MPI_UNSIGNED", "MPI_LONG", "MPI_UNSIGNED_LONG", "MPI_FLOAT",
-    "MPI_DOUBLE", "MPI_LONG_DOUBLE", "MPI_LONG_LONG_INT", "MPI_UNSIGNED_LONG_LONG", "MPI_LONG_LONG", "MPI_PACKED",
-    "MPI_LB", "MPI_UB", "MPI_FLOAT_INT", "MPI_DOUBLE_INT", "MPI_LONG_INT", "MPI_SHORT_INT", "MPI_2INT",
-    "MPI_LONG_DOUBLE_INT"};
+constexpr std::string_view kTypeNames[] = {"",
+                                           "MPI_DATATYPE_NULL",
+                                           "MPI_CHAR",
+                                           "MPI_SIGNED_CHAR",
+                                           "MPI_UNSIGNED_CHAR",
+                                           "MPI_BYTE",
+                                           "MPI_WCHAR",
+                                           "MPI_SHORT",
+                                           "MPI_UNSIGNED_SHORT",
+                                           "MPI_INT",
+                                           "MPI_UNSIGNED",
+                                           "MPI_LONG",
+                                           "MPI_UNSIGNED_LONG",
+                                           "MPI_FLOAT",
+                                           "MPI_DOUBLE",
+                                           "MPI_LONG_DOUBLE",
+                                           "MPI_LONG_LONG_INT",
+                                           "MPI_UNSIGNED_LONG_LONG",
+                                           "MPI_LONG_LONG",
+                                           "MPI_PACKED",
+                                           "MPI_LB",
+                                           "MPI_UB",
+                                           "MPI_FLOAT_INT",
+                                           "MPI_DOUBLE_INT",
+                                           "MPI_LONG_INT",
+                                           "MPI_SHORT_INT",
+                                           "MPI_2INT",
+                                           "MPI_LONG_DOUBLE_INT"};
 constexpr size_t kFirstBasicId = 2;
 
 bool has_fixed_size(std::string_view type) {
-  return type == "MPI_BYTE" || type == "MPI_PACKED" || type == "MPI_LB" || type == "MPI_UB" || type.ends_with("_CHAR");
+  return type == "MPI_BYTE" || type == "MPI_PACKED" || type == "MPI_LB" || type == "MPI_UB" ||
+         type.ends_with("_CHAR");
 }
 
 }  // namespace
@@ -36,12 +60,14 @@ const Translator::CellTable& Translator::small_cells() {
                                  Meaning::kOrder, Meaning::kDistribution}) {
       cells[static_cast<size_t>(handle)][0] = cell::kNull;
     }
-    for (size_t id = 1; id < std::size(kTypeNames); ++id) name(Meaning::kDatatype, id, {find_symbol(kTypeNames[id]).value()});
+    for (size_t id = 1; id < std::size(kTypeNames); ++id)
+      name(Meaning::kDatatype, id, {find_symbol(kTypeNames[id]).value()});
     name(Meaning::kComm, 1, {Symbol::kCommNull, Symbol::kCommWorld, Symbol::kCommSelf});
     name(Meaning::kGroup, 1, {Symbol::kGroupNull, Symbol::kGroupEmpty});
     name(Meaning::kRequest, 1, {Symbol::kRequestNull});
     name(Meaning::kOrder, 1, {Symbol::kOrderC, Symbol::kOrderFortran});
-    name(Meaning::kDistribution, 1, {Symbol::kDistributeBlock, Symbol::kDistributeCyclic, Symbol::kDistributeNone});
+    name(Meaning::kDistribution, 1,
+         {Symbol::kDistributeBlock, Symbol::kDistributeCyclic, Symbol::kDistributeNone});
     name(Meaning::kTypeclass, 3, {Symbol::kTypeclassComplex});
     return cells;
   }();
@@ -51,8 +77,9 @@ const Translator::CellTable& Translator::small_cells() {
 Translator::Translator(FileReading& reading)
     : reading_(reading),
       keeps_everything_(reading.keeps_everything()),
-      rank_(reading.file().per_rank && reading.file().number.known() ? rank_within_limit(*reading.file().number)
-                                                                     : FileReading::kRankToCome) {
+      rank_(reading.file().per_rank && reading.file().number.known()
+                ? rank_within_limit(*reading.file().number)
+                : FileReading::kRankToCome) {
   header_.run.unseen_calls = true;
   header_.run.raw_handles = false;
   set_type_sizes({});
@@ -75,7 +102,8 @@ Word Translator::cell_of_negative(Meaning meaning, int64_t number, RecordBuilder
       return raw_constant(number >= -2 ? Symbol::kProcNull : Symbol::kRoot);
     case Meaning::kDarg:
       return number == -1 || number == raw_value_of(Symbol::kDefaultDarg, Family::kMpich)
-                 ? raw_constant(Symbol::kDefaultDarg) : builder.integer(number);
+                 ? raw_constant(Symbol::kDefaultDarg)
+                 : builder.integer(number);
     case Meaning::kTag:
       return cell::of(Symbol::kAnyTag);
     case Meaning::kColor:
@@ -98,7 +126,8 @@ void Translator::store_statuses(const Field& field, RecordBuilder& builder) {
   };
   if (field.name == "status") return builder.set(field.slot, cell_of_status(statuses_[0]));
   const RecordBuilder::Array list = builder.array(statuses_.size());
-  for (size_t i = 0; i < statuses_.size(); ++i) builder.set(list.first_place + i, cell_of_status(statuses_[i]));
+  for (size_t i = 0; i < statuses_.size(); ++i)
+    builder.set(list.first_place + i, cell_of_status(statuses_[i]));
   builder.set(field.slot, list.cell);
 }
 
@@ -109,7 +138,8 @@ void Translator::store_numbers(const Field& field, RecordBuilder& builder) {
   }
   const auto cell_of_row = [&](std::span<const int64_t> row) {
     const RecordBuilder::Array array = builder.array(row.size());
-    for (size_t i = 0; i < row.size(); ++i) builder.set(array.first_place + i, cell_of(field.meaning, row[i], builder));
+    for (size_t i = 0; i < row.size(); ++i)
+      builder.set(array.first_place + i, cell_of(field.meaning, row[i], builder));
     return array.cell;
   };
   if (field.wire != Wire::kRanges) return builder.set(field.slot, cell_of_row(numbers_));
@@ -134,7 +164,8 @@ void Translator::keep(const Field& field, std::string_view json) {
 }
 
 void Translator::keep_the_rest(const Preamble& preamble, RecordBuilder& builder, RecordFields& fields) {
-  if (const Figure stop = time_of(preamble.stop); fields.time.known() && stop.known() && *stop >= *fields.time && *fields.time >= 0) {
+  if (const Figure stop = time_of(preamble.stop);
+      fields.time.known() && stop.known() && *stop >= *fields.time && *fields.time >= 0) {
     builder.set_remark(fields, kDuration, builder.integer(*stop - *fields.time));
   }
   if (!other_args_.empty()) builder.set_remark(fields, kOtherArgs, builder.text(other_args_));
@@ -144,7 +175,8 @@ void Translator::keep_the_rest(const Preamble& preamble, RecordBuilder& builder,
 void Translator::note_query(const Word* record) {
   const Record query(record, call_table().data());
   const Figure rank = query[Role::kRank].figure();
-  if (query[Role::kComm].is(Symbol::kCommWorld) && rank.value_or(-1) >= 0 && *rank < kMostRanks) recorded_rank_ = rank;
+  if (query[Role::kComm].is(Symbol::kCommWorld) && rank.value_or(-1) >= 0 && *rank < kMostRanks)
+    recorded_rank_ = rank;
 }
 
 void Translator::set_type_sizes(std::span<const int64_t> sizes) {

@@ -45,7 +45,8 @@ int32_t BatchRouter::rank_for(Word given) {
 /// A lone file may end in a number for other reasons, as run2024.json does.
 int32_t BatchRouter::section_rank() const {
   const TraceFile& file = reading_.file();
-  const bool names_rank = file.number.known() && (file.per_rank || *file.number < header_world_size_.value_or(0));
+  const bool names_rank =
+      file.number.known() && (file.per_rank || *file.number < header_world_size_.value_or(0));
   return rank_within_limit(header_rank_.value_or(names_rank ? *file.number : 0));
 }
 

@@ -17,8 +17,18 @@ static_assert(JsonDecoder::kPadding >= simdjson::SIMDJSON_PADDING);
 
 // The keys beside "args" are numbered first, in this order, and the fields of a status next.
 enum Key : uint8_t {
-  kRankKey, kCallKey, kArgsKey, kTimeKey, kDurationKey, kThreadKey, kSiteKey, kReturnedKey,
-  kCallsKey, kLostKey, kLostCallKey, kFirstStatusKey,
+  kRankKey,
+  kCallKey,
+  kArgsKey,
+  kTimeKey,
+  kDurationKey,
+  kThreadKey,
+  kSiteKey,
+  kReturnedKey,
+  kCallsKey,
+  kLostKey,
+  kLostCallKey,
+  kFirstStatusKey,
 };
 constexpr std::string_view kKeyNames[] = {"rank", "call",     "args",  "time", "duration", "thread",
                                           "site", "returned", "calls", "lost", "lost_call"};
@@ -46,7 +56,8 @@ class Vocabulary {
   Places places_of(const CallSpec& spec) const {
     Places places;
     for (const Parameter& parameter : spec.parameters) {
-      if (!parameter.name.empty()) places[number_of(parameter.name)] = {spec.slot_of(parameter.role), parameter.kind};
+      if (!parameter.name.empty())
+        places[number_of(parameter.name)] = {spec.slot_of(parameter.role), parameter.kind};
     }
     return places;
   }
@@ -92,7 +103,8 @@ Figure nanoseconds_in(JsonElement element) {
 }
 
 Word label_cell(RecordBuilder& builder, JsonElement element) {
-  return element.is_string() ? builder.text(element.get_string().value_unsafe()) : builder.text(simdjson::minify(element));
+  return element.is_string() ? builder.text(element.get_string().value_unsafe())
+                             : builder.text(simdjson::minify(element));
 }
 
 Word integer_cell(RecordBuilder& builder, int64_t value, ValueKind kind) {
@@ -147,7 +159,8 @@ class JsonDecoder::Parser {
       return nullptr;
     }
     std::string_view name;
-    if (members[kCallKey].get(name) != simdjson::SUCCESS) return "\"call\" must be the name of an MPI function";
+    if (members[kCallKey].get(name) != simdjson::SUCCESS)
+      return "\"call\" must be the name of an MPI function";
     if (members.has(kArgsKey) && !members[kArgsKey].is_object()) return "\"args\" must be an object";
     const CallSpec* known = find_call(name);
     const CallSpec& spec = known != nullptr ? *known : call_table()[kUnknownCallId];
@@ -159,7 +172,8 @@ class JsonDecoder::Parser {
     if (spec.rule != Rule::kNoEffect || keep_everything_ || !fields.returned) {
       fields.line = line;
       if (known == nullptr) builder.set_remark(fields, kUnknownName, builder.text(name));
-      if (members.has(kArgsKey)) decode_arguments(members[kArgsKey].get_object().value_unsafe(), spec, builder, fields);
+      if (members.has(kArgsKey))
+        decode_arguments(members[kArgsKey].get_object().value_unsafe(), spec, builder, fields);
       decode_fields(members, spec, builder, fields);
     }
     builder.finish(fields);
@@ -173,10 +187,12 @@ class JsonDecoder::Parser {
     add_lost_calls(batch.words, named ? find_call(name) : nullptr, count, line);
   }
 
-  void decode_fields(const Members& members, const CallSpec& spec, RecordBuilder& builder, RecordFields& fields) const {
+  void decode_fields(const Members& members, const CallSpec& spec, RecordBuilder& builder,
+                     RecordFields& fields) const {
     if (members.has(kThreadKey)) {
       const std::optional<int64_t> thread = integer_in(members[kThreadKey]);
-      if (thread != 0) fields.thread = thread ? builder.integer(*thread) : label_cell(builder, members[kThreadKey]);
+      if (thread != 0)
+        fields.thread = thread ? builder.integer(*thread) : label_cell(builder, members[kThreadKey]);
     }
     if (!spec.has_entry && !keep_everything_) return;
     if (members.has(kTimeKey)) fields.time = nanoseconds_in(members[kTimeKey]);
@@ -187,7 +203,8 @@ class JsonDecoder::Parser {
     }
   }
 
-  void decode_arguments(simdjson::dom::object args, const CallSpec& spec, RecordBuilder& builder, RecordFields& fields) {
+  void decode_arguments(simdjson::dom::object args, const CallSpec& spec, RecordBuilder& builder,
+                        RecordFields& fields) {
     std::unique_ptr<Vocabulary::Places>& places = places_[spec.id];
     if (!places) places = std::make_unique<Vocabulary::Places>(vocabulary_.places_of(spec));
     bool has_others = false;
@@ -199,14 +216,16 @@ class JsonDecoder::Parser {
         has_others = true;
       }
     }
-    if (has_others && (keep_everything_ || lacks_an_input(spec, builder))) keep_others(args, *places, builder, fields);
+    if (has_others && (keep_everything_ || lacks_an_input(spec, builder)))
+      keep_others(args, *places, builder, fields);
   }
 
   static bool lacks_an_input(const CallSpec& spec, const RecordBuilder& builder) {
     return std::ranges::any_of(spec.parameters, [&](const Parameter& parameter) {
       const bool optional = parameter.kind == ValueKind::kBuffer || parameter.kind == ValueKind::kStatus ||
                             parameter.direction == Direction::kAdded;
-      return !optional && spec.has(parameter.role) && builder.get(spec.slot_of(parameter.role)) == cell::kAbsent;
+      return !optional && spec.has(parameter.role) &&
+             builder.get(spec.slot_of(parameter.role)) == cell::kAbsent;
     });
   }
 
@@ -222,7 +241,8 @@ class JsonDecoder::Parser {
         kept.append(key).append("\n");
       }
     }
-    if (!kept.empty()) builder.set_remark(fields, keep_everything_ ? kOtherArgs : kStrayKeys, builder.text(kept));
+    if (!kept.empty())
+      builder.set_remark(fields, keep_everything_ ? kOtherArgs : kStrayKeys, builder.text(kept));
   }
 
   Word cell_of(JsonElement value, ValueKind kind, RecordBuilder& builder) const {
@@ -244,7 +264,8 @@ class JsonDecoder::Parser {
     if (value.is_null()) return cell::kNull;
     if (value.is_array()) return array_cell(value.get_array().value_unsafe(), kind, builder);
     if (value.is_object()) {
-      return kind == ValueKind::kStatus ? status_cell(value.get_object().value_unsafe(), builder) : cell::kInvalid;
+      return kind == ValueKind::kStatus ? status_cell(value.get_object().value_unsafe(), builder)
+                                        : cell::kInvalid;
     }
     const std::optional<int64_t> number = integer_in(value);
     return number ? integer_cell(builder, *number, kind) : cell::kInvalid;
@@ -252,7 +273,8 @@ class JsonDecoder::Parser {
 
   Word array_cell(simdjson::dom::array elements, ValueKind kind, RecordBuilder& builder) const {
     size_t length = elements.size();
-    if (length == 0xffffff) length = std::distance(elements.begin(), elements.end());  // where size() saturates
+    if (length == 0xffffff)
+      length = std::distance(elements.begin(), elements.end());  // where size() saturates
     const RecordBuilder::Array array = builder.array(length);
     size_t place = array.first_place;
     for (const JsonElement element : elements) builder.set(place++, cell_of(element, kind, builder));

@@ -43,7 +43,9 @@ struct JsonBatch {
     events.clear();
     newlines = 0;
   }
-  JsonEvent& add_event(JsonEvent::Type type, int64_t line) { return events.emplace_back(JsonEvent{type, words.size(), line}); }
+  JsonEvent& add_event(JsonEvent::Type type, int64_t line) {
+    return events.emplace_back(JsonEvent{type, words.size(), line});
+  }
 };
 
 /// Turns JSON objects into records and headers. One thread uses it at a time.

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "trace/json/values.h"
 
@@ -6,12 +6,14 @@ namespace mpitrace {
 namespace {
 
 [[noreturn]] void throw_bad_value(std::string_view key, JsonElement value, std::string_view wanted) {
-  throw Error(fmt::format("the header's {} is {}, not {}", shorten(key, 60), shorten(simdjson::minify(value), 60), wanted));
+  throw Error(fmt::format("the header's {} is {}, not {}", shorten(key, 60),
+                          shorten(simdjson::minify(value), 60), wanted));
 }
 
 int64_t integer_from(int64_t least, std::string_view key, JsonElement value) {
   const std::optional<int64_t> number = integer_in(value);
-  if (!number || *number < least) throw_bad_value(key, value, fmt::format("a whole number from {} up", least));
+  if (!number || *number < least)
+    throw_bad_value(key, value, fmt::format("a whole number from {} up", least));
   return *number;
 }
 
@@ -40,9 +42,11 @@ void decode_problems(JsonElement value, Severity severity, std::vector<Diagnosti
     for (const JsonElement element : list) decode_problems(element, severity, problems);
     return;
   }
-  const std::string text = value.is_string() ? std::string(value.get_string().value_unsafe()) : simdjson::minify(value);
+  const std::string text =
+      value.is_string() ? std::string(value.get_string().value_unsafe()) : simdjson::minify(value);
   if (value.is_null() || text.empty() || text == "{}" || text == "false") return;
-  Diagnostic problem{severity, Code::kDamagedTrace, "the header says that the trace is damaged: " + shorten(text, 400)};
+  Diagnostic problem{severity, Code::kDamagedTrace,
+                     "the header says that the trace is damaged: " + shorten(text, 400)};
   std::string_view part;
   if (value["code"].get(part) == simdjson::SUCCESS) problem.code = find_code(part).value_or(problem.code);
   if (value["message"].get(part) == simdjson::SUCCESS) problem.message = shorten(part, 1000);
@@ -64,7 +68,8 @@ void decode_member(std::string_view key, JsonElement value, Header& header) {
   } else if (key == "implementation_among") {
     header.run.implementation_among = 0;
     for (const JsonElement name : as<simdjson::dom::array>(key, value, "a list")) {
-      header.run.implementation_among |= set_of(implementation_named(as<std::string_view>(key, name, "a name")));
+      header.run.implementation_among |=
+          set_of(implementation_named(as<std::string_view>(key, name, "a name")));
     }
   } else if (key == "unseen_calls") {
     header.run.unseen_calls = integer_from(0, key, value) != 0;
@@ -74,7 +79,8 @@ void decode_member(std::string_view key, JsonElement value, Header& header) {
     decode_type_sizes(as<simdjson::dom::object>(key, value, "an object"), header);
   } else if (key == "unrecorded") {
     for (const auto [name, count] : as<simdjson::dom::object>(key, value, "an object")) {
-      if (const int64_t calls = integer_from(0, name, count); calls > 0) header.own.unrecorded[std::string(name)] = calls;
+      if (const int64_t calls = integer_from(0, name, count); calls > 0)
+        header.own.unrecorded[std::string(name)] = calls;
     }
   } else if (key == "damaged" || key == "warnings") {
     decode_problems(value, key == "damaged" ? Severity::kError : Severity::kWarning, header.problems);

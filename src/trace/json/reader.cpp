@@ -3,7 +3,7 @@
 
 #include "trace/json/reader.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "support/parallel.h"
 #include "trace/json/batch_router.h"
@@ -25,7 +25,9 @@ struct Chunk {
   std::string_view view() { return {text().data(), text().size()}; }
 };
 
-void pad(Buffer<char>& bytes) { std::fill_n(bytes.room(JsonDecoder::kPadding + 1), JsonDecoder::kPadding + 1, ' '); }
+void pad(Buffer<char>& bytes) {
+  std::fill_n(bytes.room(JsonDecoder::kPadding + 1), JsonDecoder::kPadding + 1, ' ');
+}
 
 class ChunkSource {
  public:
@@ -69,7 +71,8 @@ bool decode_on_a_guess(Chunk& chunk, JsonDecoder& decoder) {
 /// Takes a file's chunks in order.
 class ChunkJoiner {
  public:
-  ChunkJoiner(FileReading& reading, JsonDecoder& decoder) : reading_(reading), decoder_(decoder), router_(reading) {}
+  ChunkJoiner(FileReading& reading, JsonDecoder& decoder)
+      : reading_(reading), decoder_(decoder), router_(reading) {}
 
   void take(Chunk& chunk) {
     if (chunk.decoded && unsplit_.empty() && splitter_.between_records()) {
@@ -93,7 +96,8 @@ class ChunkJoiner {
       std::memmove(unsplit_.data(), unsplit_.data() + taken, unfinished_size_);
       unsplit_.truncate(unfinished_size_);
     } catch (const Error& error) {
-      throw Error(fmt::format("{}:{}: {}", reading_.input().name(), router_.line() + batch.newlines, error.what()));
+      throw Error(
+          fmt::format("{}:{}: {}", reading_.input().name(), router_.line() + batch.newlines, error.what()));
     }
     router_.route(batch);
   }

@@ -13,9 +13,9 @@ constexpr size_t kNowhere = std::string_view::npos;
 /// Statuses are the only objects that stand side by side inside a call.
 bool starts_a_status(std::string_view object) {
   const std::string_view first_key = trim(object.substr(1, 64));
-  return first_key.size() < 12 || first_key[0] != '"' || std::ranges::any_of(kStatusFieldNames, [&](std::string_view name) {
-           return first_key.substr(1).starts_with(name);
-         });
+  return first_key.size() < 12 || first_key[0] != '"' ||
+         std::ranges::any_of(kStatusFieldNames,
+                             [&](std::string_view name) { return first_key.substr(1).starts_with(name); });
 }
 
 /// Makes a list of the lines of a text for as long as it lives, by turning newlines into commas.
@@ -56,7 +56,9 @@ class LineJoiner {
   }
 
   /// None if all the objects are on the first line.
-  std::span<const uint32_t> lines() const { return std::span(lines_).first(lines_.back() == 0 ? 0 : lines_.size()); }
+  std::span<const uint32_t> lines() const {
+    return std::span(lines_).first(lines_.back() == 0 ? 0 : lines_.size());
+  }
   uint32_t newlines() const { return newlines_; }
 
  private:

@@ -1,6 +1,6 @@
 #include "trace/json/splitter.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -41,7 +41,9 @@ size_t indent_at(std::string_view text, size_t line_start) {
   return std::min(text.find_first_not_of(" \t", line_start), text.size()) - line_start;
 }
 
-std::string_view line_from(std::string_view text, size_t at) { return text.substr(at, text.find('\n', at) - at); }
+std::string_view line_from(std::string_view text, size_t at) {
+  return text.substr(at, text.find('\n', at) - at);
+}
 
 /// What follows `"key":` in `text`, if the key is there just once.
 std::string_view after_lone_key(std::string_view text, std::string_view quoted_key) {
@@ -54,10 +56,13 @@ std::string_view after_lone_key(std::string_view text, std::string_view quoted_k
 /// A broken record's rank and call, where they can be trusted to be its own and whole.
 void salvage(std::string_view remains, JsonEvent& damage) {
   const size_t first_call = remains.find("\"call\"");
-  if (!remains.starts_with('{') || (first_call != kNowhere && remains.find("\"call\"", first_call + 1) != kNowhere)) return;
+  if (!remains.starts_with('{') ||
+      (first_call != kNowhere && remains.find("\"call\"", first_call + 1) != kNowhere))
+    return;
   const std::string_view outer = remains.substr(0, remains.find('{', 1));
   const std::string_view rank = after_lone_key(outer, "\"rank\"");
-  const std::optional<int64_t> number = contains(rank, ",") ? parse_integer(rank.substr(0, rank.find(','))) : std::nullopt;
+  const std::optional<int64_t> number =
+      contains(rank, ",") ? parse_integer(rank.substr(0, rank.find(','))) : std::nullopt;
   if (number && *number >= 0 && *number < kMostRanks) damage.rank = *number;
   const std::string_view call = after_lone_key(outer, "\"call\"");
   const size_t closing = call.starts_with('"') ? call.find('"', 1) : kNowhere;
@@ -128,7 +133,8 @@ size_t RecordSplitter::split(std::string_view text, bool is_last, JsonDecoder& d
   if (text.size() - at > kMostRecordBytes) {
     throw LimitExceeded(fmt::format("a record is longer than the limit of {} MiB", kMostRecordBytes >> 20));
   }
-  if (is_last && place_ != Place::kTopLevel && !reported_cut_) add_damage("the file ends inside its list of calls", "");
+  if (is_last && place_ != Place::kTopLevel && !reported_cut_)
+    add_damage("the file ends inside its list of calls", "");
   return at;
 }
 
@@ -183,7 +189,8 @@ size_t RecordSplitter::take_object(size_t at) {
 size_t RecordSplitter::take_document_tail(size_t at) {
   const Scan found = scan(at, 1);
   if (found.result == Scan::Result::kUnfinished && !is_last_) return kNowhere;
-  decode_header_part("{\"calls\":null" + std::string(text_.substr(at, found.end - at)), JsonEvent::Type::kDocumentEnd);
+  decode_header_part("{\"calls\":null" + std::string(text_.substr(at, found.end - at)),
+                     JsonEvent::Type::kDocumentEnd);
   place_ = Place::kTopLevel;
   return found.end;
 }
@@ -206,7 +213,8 @@ size_t RecordSplitter::resync(size_t at) {
     if (is_last_) return first;
     return newline == at ? kNowhere : newline;
   }
-  const bool ends_list = text_[first] == ']' && place_ != Place::kTopLevel && (indent == 0 || indent < *resync_indent_);
+  const bool ends_list =
+      text_[first] == ']' && place_ != Place::kTopLevel && (indent == 0 || indent < *resync_indent_);
   if ((text_[first] == '{' && indent <= *resync_indent_) || ends_list) resync_indent_.reset();
   return first;
 }

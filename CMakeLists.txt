@@ -1,0 +1,42 @@
+cmake_minimum_required(VERSION 3.22)
+project(mpitrace-size VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "Exact byte counts for every call of a recorded MPI program")
+
+option(BUILD_TESTING "Build the tests" ON)
+option(MPITRACE_RECORDER "Build libmpitrace-record.so if an MPI library is found" ON)
+option(MPITRACE_FUZZERS "Build the libFuzzer targets (needs clang++)" OFF)
+option(MPITRACE_WARNINGS_AS_ERRORS "Fail on any compiler warning" OFF)
+set(MPITRACE_SANITIZE "" CACHE STRING "Sanitizers for the analyzer, such as address,undefined or thread")
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "The build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+# Libraries from conda or a module system aren't on the loader's default path.
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow $<$<BOOL:${MPITRACE_WARNINGS_AS_ERRORS}>:-Werror>)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  add_compile_options(-Wno-restrict)  # GCC 12 sees an overlap in "text" + std::string (its bug 105651)
+endif()
+
+include(GNUInstallDirs)
+include(cmake/dependencies.cmake)
+find_package(CLI11 REQUIRED)
+find_package(spdlog REQUIRED)
+if(MPITRACE_RECORDER)
+  find_package(MPI COMPONENTS C)
+endif()
+
+add_subdirectory(src)
+include(cmake/install.cmake)
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "mpitrace/report/summary.h"
+#include "mpitrace/support/text_sink.h"
+
+namespace mpitrace {
+
+enum class ReportFormat : uint8_t { kText, kJson, kJsonLines, kCsv, kHtml };
+
+struct TextStyle {
+  size_t most_rows = 5;  ///< of each table; the others are summed in one
+  bool colour = false;
+};
+
+struct ReportOptions {
+  /// By default JSON lists the calls, and text does for a small trace.
+  enum class Calls : uint8_t { kDefault, kListed, kLeftOut };
+
+  ReportFormat format = ReportFormat::kText;
+  Calls calls = Calls::kDefault;
+  std::string table;  ///< writes just this table of the summary
+  SummaryOptions summary;
+  TextStyle style;
+  std::string title = "MPI trace";
+};
+
+/// Replays a trace and writes its report. Returns the diagnostics.
+std::vector<Diagnostic> write_report(std::shared_ptr<Trace> trace, ReportOptions options,
+                                     const TextSink& sink);
+
+}  // namespace mpitrace

@@ -1,0 +1,166 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "mpitrace/replay/replay.h"
+#include "mpitrace/report/filter.h"
+
+namespace mpitrace {
+
+/// A sum of byte counts. It stays unknown once it overflows, whatever the order of its terms.
+class Total {
+ public:
+  Total() = default;
+  /// `bytes` must not be negative.
+  explicit Total(Figure bytes) : value_(bytes.known() ? *bytes : UINT64_MAX) {}
+
+  Total& operator+=(Total other) {
+    if (__builtin_add_overflow(value_, other.value_, &value_)) value_ = UINT64_MAX;
+    return *this;
+  }
+  Total times(uint64_t factor) const {
+    Total product;
+    if (__builtin_mul_overflow(value_, factor, &product.value_)) product.value_ = UINT64_MAX;
+    return product;
+  }
+  Figure figure() const { return value_ <= INT64_MAX ? static_cast<int64_t>(value_) : Figure::unknown(); }
+  auto operator<=>(const Total&) const = default;
+
+ private:
+  uint64_t value_ = 0;
+};
+
+struct Traffic {
+  int64_t calls = 0;
+  int64_t messages = 0;       ///< point-to-point ones, counted at the sender
+  int64_t unknown_calls = 0;  ///< with a byte count that is left out of the sums
+  Total send_bytes;
+  Total recv_bytes;
+
+  Traffic& operator+=(const Traffic& other) {
+    calls += other.calls;
+    messages += other.messages;
+    unknown_calls += other.unknown_calls;
+    send_bytes += other.send_bytes;
+    recv_bytes += other.recv_bytes;
+    return *this;
+  }
+  Total both_ways() const { return Total(send_bytes) += recv_bytes; }
+  auto operator<=>(const Traffic&) const = default;
+};
+
+using TrafficByKind = std::array<Traffic, kKindCount>;
+Traffic sum_of(const TrafficByKind& kinds);
+
+struct NamedTraffic {
+  std::string name;
+  Traffic traffic;
+  Kind kind = Kind::kNone;  ///< of a function
+  Figure size = {};         ///< of a communicator
+};
+
+struct RankTraffic {
+  int32_t rank = 0;
+  TrafficByKind by_kind;
+};
+
+/// What goes from one world rank to another, or between two bins that start at these ranks.
+struct Pair {
+  int32_t src = 0;
+  int32_t dst = 0;
+  int64_t messages = 0;
+  Total bytes;
+};
+
+struct Matrix {
+  /// Past this many ranks, a matrix of all traffic is binned.
+  static constexpr int64_t kMostBins = 1024;
+
+  std::vector<Pair> pairs;  ///< sorted
+  int64_t ranks_per_bin = 1;
+  Total unattributed_bytes;  ///< of reductions, and to peers that the trace doesn't name
+};
+
+/// Operations whose size has this many bits: bucket 0 is the empty ones, and bucket 4 is 8 to 15 bytes.
+struct SizeBucket {
+  int64_t count = 0;
+  Total send_bytes;
+};
+using Histogram = std::array<std::array<SizeBucket, 64>, kKindCount>;
+
+/// Traffic in equal slices of time, in nanoseconds.
+struct Timeline {
+  int64_t start = 0;
+  int64_t step = 1;
+  std::vector<Traffic> slices;
+};
+
+/// The derived datatypes that have one name and were built alike.
+struct TypeUse {
+  struct Size {
+    Figure bytes;
+    std::vector<int32_t> ranks;
+  };
+  static constexpr size_t kMostSizes = 8;
+
+  std::string name;
+  std::string recipe;
+  int64_t built = 0;
+  std::vector<int32_t> ranks;
+  Figure least_size;  ///< these three are unknown if any of the types' is
+  Figure most_size;
+  Figure most_extent;
+  std::vector<Size> sizes;  ///< largest first; none if there are more than kMostSizes
+  std::shared_ptr<const Darray> darray;
+};
+
+struct GridUse {
+  std::string_view call;
+  ProcessGrid grid;
+  int64_t calls = 0;
+  std::vector<int32_t> ranks;
+};
+
+struct SummaryOptions {
+  Filter filter;
+  /// Fills Summary::all_traffic. The Replay needs ReplayOptions::inflows for that.
+  bool all_traffic = false;
+};
+
+/// The one model that every format is written from. Lists by name have the most bytes first.
+struct Summary {
+  static constexpr int kSchema = 1;
+
+  Figure world_size;
+  const Implementation* implementation = nullptr;
+  std::vector<int32_t> ranks;  ///< those in the trace
+  std::string filter;
+  bool complete = true;
+  int64_t entries = 0;
+
+  TrafficByKind totals;
+  std::vector<NamedTraffic> by_call;
+  std::vector<NamedTraffic> by_datatype;
+  std::vector<NamedTraffic> by_comm;
+  std::vector<NamedTraffic> by_site;
+  std::vector<NamedTraffic> by_file;
+  std::vector<RankTraffic> by_rank;
+  Matrix point_to_point;
+  std::optional<Matrix> all_traffic;
+  Histogram histogram;
+  Timeline timeline;
+  std::vector<TypeUse> types;
+  std::vector<GridUse> grids;
+  std::vector<Diagnostic> diagnostics;
+
+  const Matrix& matrix() const { return all_traffic ? *all_traffic : point_to_point; }
+};
+
+Summary summarize(Replay& replay, const SummaryOptions& options = {});
+
+}  // namespace mpitrace

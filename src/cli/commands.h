@@ -1,0 +1,14 @@
+#pragma once
+
+#include "cli/invocation.h"
+
+namespace mpitrace::cli {
+
+Exit run_report(const Invocation& invocation);
+Exit run_diff(const Invocation& invocation);
+Exit run_convert(const Invocation& invocation);
+Exit run_darray(const Invocation& invocation);
+Exit run_type(const Invocation& invocation);
+Exit run_dims(const Invocation& invocation);
+
+}  // namespace mpitrace::cli

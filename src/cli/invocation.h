@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "mpitrace/report/calculators.h"
+#include "mpitrace/report/diff.h"
+#include "mpitrace/report/report.h"
+
+namespace mpitrace::cli {
+
+enum class Exit : uint8_t { kDone, kDifference, kUnusable, kIncomplete };
+
+/// What a command line asks for.
+struct Invocation {
+  Exit (*run)(const Invocation&) = nullptr;
+  int verbosity = 0;
+
+  std::vector<std::string> operands;
+  std::string output;  ///< standard output if empty
+  size_t format = 0;   ///< a place in the command's own list
+  LoadOptions load;
+  ReportOptions report;
+  DiffOptions diff;
+  DarrayQuestion darray;
+  DimsQuestion dims;
+};
+
+}  // namespace mpitrace::cli

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "mpitrace/replay/replay.h"
+#include "mpitrace/report/filter.h"
+#include "mpitrace/support/text_sink.h"
+#include "report/entries/entry_formats.h"
+
+namespace mpitrace {
+
+/// Walks every rank in a new round, and writes the entries that the filter admits, by rank and index.
+/// The sink gets whole entries, and never an empty piece.
+void write_entries(Replay& replay, const Filter& filter, std::unique_ptr<EntryFormat> (*make_format)(),
+                   const TextSink& sink);
+
+}  // namespace mpitrace

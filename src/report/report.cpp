@@ -1,0 +1,60 @@
+#include "mpitrace/report/report.h"
+
+#include "report/entries/entry_writer.h"
+#include "report/html/html_report.h"
+#include "report/json_report.h"
+#include "report/tables/table_writers.h"
+#include "report/text/text_report.h"
+
+namespace mpitrace {
+namespace {
+
+constexpr int64_t kMostEntriesOfSmallTrace = 40;
+
+void write_one_table(const Table& table, ReportFormat format, Output& out) {
+  if (format == ReportFormat::kText) return write_columns(table, out);
+  if (format == ReportFormat::kCsv) return write_csv(table, out);
+  if (format == ReportFormat::kJsonLines) return write_json_lines(table, out);
+  JsonDocument document(out);
+  document.add(table);
+  document.finish();
+}
+
+void write_summary(Replay& replay, const Summary& summary, const ReportOptions& options, Output& out) {
+  using Calls = ReportOptions::Calls;
+  const bool is_json = options.format == ReportFormat::kJson;
+  const bool is_small = summary.entries > 0 && summary.entries <= kMostEntriesOfSmallTrace;
+  std::function<void(const TextSink&)> list_calls;
+  if (options.calls == Calls::kListed || (options.calls == Calls::kDefault && (is_json || is_small))) {
+    list_calls = [&](const TextSink& sink) {
+      write_entries(replay, options.summary.filter, is_json ? make_json_array_format : make_text_format,
+                    sink);
+    };
+  }
+  if (options.format == ReportFormat::kHtml) return write_html_report(summary, options.title, out);
+  if (!options.table.empty()) return write_one_table(table_of(summary, options.table), options.format, out);
+  is_json ? write_json_report(summary, list_calls, out)
+          : write_text_report(summary, options.style, list_calls, out);
+}
+
+}  // namespace
+
+std::vector<Diagnostic> write_report(std::shared_ptr<Trace> trace, ReportOptions options,
+                                     const TextSink& sink) {
+  if (options.format == ReportFormat::kHtml) options.summary.all_traffic = true;
+  Replay replay(std::move(trace), {options.summary.all_traffic});
+  const bool is_csv = options.format == ReportFormat::kCsv;
+  if (options.table.empty() && (is_csv || options.format == ReportFormat::kJsonLines)) {
+    options.summary.filter.check_against(replay);
+    if (is_csv) sink(csv_heading());
+    write_entries(replay, options.summary.filter, is_csv ? make_csv_format : make_json_lines_format, sink);
+    return replay.located(replay.diagnostics());
+  }
+  Summary summary = summarize(replay, options.summary);
+  Output out(sink);
+  write_summary(replay, summary, options, out);
+  out.flush();
+  return std::move(summary.diagnostics);
+}
+
+}  // namespace mpitrace

@@ -1,0 +1,107 @@
+#include "report/summary/traffic_tally.h"
+
+#include <algorithm>
+#include <bit>
+#include <tuple>
+
+namespace mpitrace {
+namespace {
+
+constexpr std::string_view kNoName = "(none)";
+
+void append(std::vector<NamedTraffic>& rows, NamedTraffic row) {
+  if (row.traffic != Traffic()) rows.push_back(std::move(row));
+}
+
+void merge_rows(std::vector<NamedTraffic>& rows) {
+  const auto identity = [](const NamedTraffic& row) {
+    return std::tuple(std::string_view(row.name), row.kind, *row.size);
+  };
+  std::ranges::sort(rows, {}, identity);
+  size_t kept = 0;
+  for (NamedTraffic& row : rows) {
+    if (kept > 0 && identity(rows[kept - 1]) == identity(row)) {
+      rows[kept - 1].traffic += row.traffic;
+    } else {
+      std::swap(rows[kept++], row);
+    }
+  }
+  rows.resize(kept);
+  std::ranges::stable_sort(rows, std::greater<>(),
+                           [](const NamedTraffic& row) { return row.traffic.both_ways(); });
+}
+
+}  // namespace
+
+TrafficTally::TrafficTally(const Timeline& empty_timeline) : timeline_(empty_timeline) {}
+
+void TrafficTally::add(const Entry& entry, const Transfer& operation, const Traffic& traffic) {
+  if (entry.call_id >= by_call_.size()) by_call_.resize(entry.call_id + 1);
+  by_call_[entry.call_id][static_cast<size_t>(operation.kind)] += traffic;
+  (operation.comm != nullptr ? by_comm_[*operation.comm] : without_comm_) += traffic;
+  if (entry.site != nullptr) by_site_[*entry.site] += traffic;
+  if (operation.file != nullptr) by_file_[*operation.file] += traffic;
+  if (entry.time.known()) {
+    const uint64_t elapsed = static_cast<uint64_t>(*entry.time) - static_cast<uint64_t>(timeline_.start);
+    timeline_.slices[elapsed / static_cast<uint64_t>(timeline_.step)] += traffic;
+  }
+  add_by_datatype(operation, traffic);
+  add_by_size(operation, traffic);
+}
+
+void TrafficTally::add_by_datatype(const Transfer& operation, const Traffic& traffic) {
+  Traffic first_side = traffic;
+  if (operation.recv_datatype != nullptr && operation.recv_datatype != operation.datatype) {
+    by_datatype_[*operation.recv_datatype].recv_bytes += std::exchange(first_side.recv_bytes, {});
+  }
+  (operation.datatype != nullptr ? by_datatype_[*operation.datatype] : without_datatype_) += first_side;
+}
+
+/// A message counts once, at its sender. Any other operation counts with its larger side.
+void TrafficTally::add_by_size(const Transfer& operation, const Traffic& traffic) {
+  const bool is_p2p = operation.kind == Kind::kP2p;
+  if ((is_p2p && !operation.is_message) || !operation.send_bytes.known()) return;
+  const int64_t bytes = std::max(*operation.send_bytes, is_p2p ? 0 : operation.recv_bytes.value_or(0));
+  SizeBucket& bucket =
+      histogram_[static_cast<size_t>(operation.kind)][std::bit_width(static_cast<uint64_t>(bytes))];
+  ++bucket.count;
+  bucket.send_bytes += traffic.send_bytes;
+}
+
+void TrafficTally::add_to(Summary& summary) const {
+  for (size_t id = 0; id < by_call_.size(); ++id) {
+    for (size_t kind = 0; kind < kKindCount; ++kind) {
+      if (by_call_[id][kind].calls > 0)
+        summary.by_call.push_back({call_table()[id].name, by_call_[id][kind], kKinds[kind]});
+    }
+  }
+  for (const auto& [sums, rows] :
+       {std::pair(&by_datatype_, &summary.by_datatype), std::pair(&by_site_, &summary.by_site),
+        std::pair(&by_file_, &summary.by_file)}) {
+    for (const auto& [label, traffic] : sums->rows) {
+      if (label != nullptr) append(*rows, {label->text, traffic});
+    }
+  }
+  for (const auto& [comm, traffic] : by_comm_.rows) {
+    if (comm != nullptr) append(summary.by_comm, {comm->name, traffic, Kind::kNone, comm->size});
+  }
+  append(summary.by_datatype, {std::string(kNoName), without_datatype_});
+  append(summary.by_comm, {std::string(kNoName), without_comm_, Kind::kNone, Figure::unknown()});
+  for (size_t kind = 0; kind < kKindCount; ++kind) {
+    for (size_t bits = 0; bits < histogram_[kind].size(); ++bits) {
+      summary.histogram[kind][bits].count += histogram_[kind][bits].count;
+      summary.histogram[kind][bits].send_bytes += histogram_[kind][bits].send_bytes;
+    }
+  }
+  for (size_t slice = 0; slice < timeline_.slices.size(); ++slice)
+    summary.timeline.slices[slice] += timeline_.slices[slice];
+}
+
+void merge_named_rows(Summary& summary) {
+  for (auto* rows :
+       {&summary.by_call, &summary.by_datatype, &summary.by_comm, &summary.by_site, &summary.by_file}) {
+    merge_rows(*rows);
+  }
+}
+
+}  // namespace mpitrace

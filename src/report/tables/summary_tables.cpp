@@ -1,0 +1,190 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "mpitrace/report/table.h"
+#include "report/tables/table_tools.h"
+#include "support/text.h"
+
+namespace mpitrace {
+namespace {
+
+Table named_table(std::string_view key, std::string_view title, Columns names,
+                  const std::vector<NamedTraffic>& rows) {
+  return {key, title, with_traffic(std::move(names)), rows.size(), [&rows](size_t position) {
+            const NamedTraffic& named = rows[position];
+            Row row = {named.name};
+            if (named.kind != Kind::kNone) row.emplace_back(std::string(name_of(named.kind)));
+            if (named.size.applies()) row.emplace_back(named.size);
+            return with_traffic(std::move(row), named.traffic);
+          }};
+}
+
+Table kind_table(const Summary& summary) {
+  std::vector<Row> rows;
+  for (size_t kind = 0; kind < kKindCount; ++kind) {
+    if (summary.totals[kind].calls > 0)
+      rows.push_back(with_traffic({std::string(name_of(kKinds[kind]))}, summary.totals[kind]));
+  }
+  return table_from("by_kind", "Totals", with_traffic({"kind"}), std::move(rows));
+}
+
+Table rank_table(const Summary& summary) {
+  return {"by_rank", "Ranks", with_traffic({"rank"}), summary.by_rank.size(), [&summary](size_t position) {
+            const RankTraffic& rank = summary.by_rank[position];
+            return with_traffic({Figure(rank.rank)}, sum_of(rank.by_kind));
+          }};
+}
+
+Table matrix_table(const Matrix& matrix) {
+  return {"matrix",
+          "Pairs",
+          {"src", "dst", "messages", "bytes"},
+          matrix.pairs.size(),
+          [&matrix](size_t position) {
+            const Pair& pair = matrix.pairs[position];
+            return Row{Figure(pair.src), Figure(pair.dst), Figure(pair.messages), pair.bytes.figure()};
+          }};
+}
+
+Table imbalance_table(const Summary& summary) {
+  std::vector<Row> rows;
+  for (size_t kind = 0; kind < kKindCount && summary.by_rank.size() > 1; ++kind) {
+    for (const auto& [name, side] :
+         {std::pair("sent", &Traffic::send_bytes), std::pair("received", &Traffic::recv_bytes)}) {
+      const Figure total = (summary.totals[kind].*side).figure();
+      if (total.value_or(0) == 0) continue;
+      const auto bytes_of = [kind, member = side](const RankTraffic& rank) {
+        return *(rank.by_kind[kind].*member).figure();
+      };
+      const RankTraffic& most = *std::ranges::max_element(summary.by_rank, {}, bytes_of);
+      const double mean = static_cast<double>(*total) / static_cast<double>(summary.by_rank.size());
+      rows.push_back({std::string(name_of(kKinds[kind])), std::string(name),
+                      Figure(bytes_of(std::ranges::min(summary.by_rank, {}, bytes_of))),
+                      std::round(mean * 100) / 100, Figure(bytes_of(most)), Figure(most.rank),
+                      std::round(static_cast<double>(bytes_of(most)) / mean * 100) / 100});
+    }
+  }
+  return table_from(
+      "imbalance", "Imbalance",
+      {"kind", "direction", "min_bytes", "mean_bytes", "max_bytes", "max_rank", "max_over_mean"},
+      std::move(rows));
+}
+
+Table histogram_table(const Summary& summary) {
+  std::vector<Row> rows;
+  for (size_t kind = 0; kind < kKindCount; ++kind) {
+    for (size_t bits = 0; bits < summary.histogram[kind].size(); ++bits) {
+      const SizeBucket& bucket = summary.histogram[kind][bits];
+      const auto most = static_cast<int64_t>((uint64_t{1} << bits) - 1);
+      if (bucket.count == 0) continue;
+      rows.push_back({std::string(name_of(kKinds[kind])), Figure(most - most / 2), Figure(most),
+                      Figure(bucket.count), bucket.send_bytes.figure()});
+    }
+  }
+  return table_from("histogram", "Sizes", {"kind", "min_bytes", "max_bytes", "count", "send_bytes"},
+                    std::move(rows));
+}
+
+Table timeline_table(const Timeline& timeline) {
+  return {"timeline", "Over time", with_traffic({"start", "duration"}), timeline.slices.size(),
+          [&timeline](size_t slice) {
+            const auto start =
+                static_cast<int64_t>(static_cast<uint64_t>(timeline.start) + slice * timeline.step);
+            return with_traffic({Nanoseconds{start}, Nanoseconds{timeline.step}}, timeline.slices[slice]);
+          }};
+}
+
+std::string sizes_by_rank(const TypeUse& use) {
+  if (use.sizes.empty())
+    return fmt::format("{} to {}", figure_text(use.least_size), figure_text(use.most_size));
+  std::string text;
+  for (const TypeUse::Size& size : use.sizes) {
+    text +=
+        fmt::format("{}{} on {}", text.empty() ? "" : "; ", figure_text(size.bytes), name_ranks(size.ranks));
+  }
+  return text;
+}
+
+Table type_table(const Summary& summary) {
+  return {"types",
+          "Derived datatypes",
+          {"name", "recipe", "built", "ranks", "min_size", "max_size", "max_extent", "sizes"},
+          summary.types.size(),
+          [&summary](size_t position) {
+            const TypeUse& use = summary.types[position];
+            return Row{use.name,       use.recipe,    Figure(use.built), fold_ranks(use.ranks),
+                       use.least_size, use.most_size, use.most_extent,   sizes_by_rank(use)};
+          }};
+}
+
+Table grid_table(const Summary& summary) {
+  return {"grids",
+          "Process grids",
+          {"call", "nnodes", "dims", "dims_source", "dims_balanced", "lopsided", "calls", "ranks"},
+          summary.grids.size(),
+          [&summary](size_t position) {
+            const GridUse& use = summary.grids[position];
+            const ProcessGrid& grid = use.grid;
+            return Row{std::string(use.call),
+                       grid.nodes,
+                       grid.dims,
+                       text_or_empty(grid.source),
+                       grid.balanced,
+                       grid.balanced ? Cell(grid.lopsided) : Figure::unknown(),
+                       Figure(use.calls),
+                       fold_ranks(use.ranks)};
+          }};
+}
+
+Table diagnostic_table(const Summary& summary) {
+  return {"diagnostics",
+          "Diagnostics",
+          {"severity", "code", "message", "rank", "index", "file", "line", "count", "ranks"},
+          summary.diagnostics.size(),
+          [&summary](size_t position) {
+            const Diagnostic& found = summary.diagnostics[position];
+            return Row{std::string(name_of(found.severity)),
+                       std::string(name_of(found.code)),
+                       found.message,
+                       found.rank,
+                       found.index,
+                       text_or_empty(found.file),
+                       found.line,
+                       Figure(found.count),
+                       text_or_empty(fold_ranks(found.ranks))};
+          }};
+}
+
+}  // namespace
+
+std::vector<Table> tables_of(const Summary& summary) {
+  return {kind_table(summary),
+          named_table("by_call", "Functions", {"call", "kind"}, summary.by_call),
+          named_table("by_datatype", "Datatypes", {"datatype"}, summary.by_datatype),
+          named_table("by_comm", "Communicators", {"comm", "size"}, summary.by_comm),
+          named_table("by_file", "Files", {"file"}, summary.by_file),
+          rank_table(summary),
+          matrix_table(summary.matrix()),
+          named_table("by_site", "Call sites", {"site"}, summary.by_site),
+          imbalance_table(summary),
+          histogram_table(summary),
+          timeline_table(summary.timeline),
+          type_table(summary),
+          grid_table(summary),
+          diagnostic_table(summary)};
+}
+
+std::vector<std::string_view> table_keys() {
+  std::vector<std::string_view> keys;
+  const Summary empty;
+  for (const Table& table : tables_of(empty)) keys.push_back(table.key);
+  return keys;
+}
+
+Table table_of(const Summary& summary, std::string_view key) {
+  return tables_of(summary)[choose(key, table_keys(), "table")];
+}
+
+}  // namespace mpitrace

@@ -1,0 +1,135 @@
+#include "report/tables/table_writers.h"
+
+#include <algorithm>
+
+#include "report/tables/cells.h"
+#include "support/text.h"
+
+namespace mpitrace {
+namespace {
+
+size_t characters_in(std::string_view text) {
+  return std::ranges::count_if(text, [](char byte) { return (byte & 0xc0) != 0x80; });
+}
+
+std::vector<std::string> readable_row(const Row& row) {
+  constexpr size_t kWidestCell = 72;
+  std::vector<std::string> texts;
+  texts.reserve(row.size());
+  for (const Cell& cell : row)
+    texts.push_back(&cell == &row.back() ? readable(cell) : shorten(readable(cell), kWidestCell));
+  return texts;
+}
+
+std::vector<std::string> headings_of(const Table& table) {
+  std::vector<std::string> headings;
+  for (const std::string_view column : table.columns) headings.push_back(heading_of(column));
+  return headings;
+}
+
+struct ColumnShape {
+  size_t width = 0;
+  bool right_aligned = false;
+};
+
+std::vector<ColumnShape> shapes_of(const Table& table) {
+  std::vector<ColumnShape> shapes;
+  for (const std::string& heading : headings_of(table)) shapes.push_back({heading.size()});
+  for (size_t position = 0; position < table.size; ++position) {
+    const Row row = table.row(position);
+    const std::vector<std::string> texts = readable_row(row);
+    for (size_t column = 0; column < row.size(); ++column) {
+      shapes[column].width = std::max(shapes[column].width, characters_in(texts[column]));
+      shapes[column].right_aligned = shapes[column].right_aligned || is_numeric(row[column]);
+    }
+  }
+  return shapes;
+}
+
+void put_aligned(const std::vector<std::string>& texts, const std::vector<ColumnShape>& shapes, Output& out) {
+  std::string line;
+  for (size_t column = 0; column < texts.size(); ++column) {
+    const std::string padding(shapes[column].width - characters_in(texts[column]), ' ');
+    line.append("  ").append(shapes[column].right_aligned ? padding + texts[column]
+                                                          : texts[column] + padding);
+  }
+  out << std::string_view(line).substr(0, line.find_last_not_of(' ') + 1);
+}
+
+}  // namespace
+
+void put_json_record(std::span<const std::string_view> keys, const Row& cells, TextBuffer& out) {
+  std::string_view separator;
+  out << '{';
+  for (size_t column = 0; column < cells.size(); ++column) {
+    if (!is_empty(cells[column]))
+      put_json(cells[column], out << std::exchange(separator, ",") << '"' << keys[column] << "\":");
+  }
+  out << '}';
+}
+
+void write_json_lines(const Table& table, Output& out) {
+  for (size_t position = 0; position < table.size; ++position) {
+    put_json_record(table.columns, table.row(position), out);
+    out.end_line();
+  }
+}
+
+void write_csv(const Table& table, Output& out) {
+  for (size_t position = 0; position <= table.size; ++position) {
+    const Row row = position > 0 ? table.row(position - 1) : Row();
+    for (size_t column = 0; column < table.columns.size(); ++column) {
+      if (column > 0) out << ',';
+      position > 0 ? put_csv(row[column], out) : void(out << table.columns[column]);
+    }
+    out.end_line();
+  }
+}
+
+void write_markdown(const Table& table, Output& out) {
+  const auto put_row = [&](const std::vector<std::string>& texts) {
+    for (const std::string& text : texts) out << "| " << markdown_escaped(text) << ' ';
+    out << "|\n";
+  };
+  put_row(headings_of(table));
+  for (const ColumnShape& shape : shapes_of(table)) out << (shape.right_aligned ? "|--:" : "|---");
+  out << "|\n";
+  for (size_t position = 0; position < table.size; ++position) put_row(readable_row(table.row(position)));
+}
+
+void write_columns(const Table& table, Output& out, std::string_view heading_style) {
+  const std::vector<ColumnShape> shapes = shapes_of(table);
+  out << heading_style;
+  put_aligned(headings_of(table), shapes, out);
+  out << (heading_style.empty() ? "\n" : "\x1b[0m\n");
+  for (size_t position = 0; position < table.size; ++position) {
+    put_aligned(readable_row(table.row(position)), shapes, out);
+    out.end_line();
+  }
+}
+
+Output& JsonDocument::key(std::string_view name) {
+  out_ << std::exchange(before_key_, ',') << "\n  \"" << name << "\": ";
+  return out_;
+}
+
+void JsonDocument::add(std::string_view name, const Cell& cell) {
+  if (!is_empty(cell)) put_json(cell, key(name));
+}
+
+void JsonDocument::add(const Table& table) {
+  key(table.key) << '[';
+  for (size_t position = 0; position < table.size; ++position) {
+    if (position > 0) out_ << ',';
+    out_.end_line();
+    put_json_record(table.columns, table.row(position), out_ << "    ");
+  }
+  out_ << (table.size > 0 ? "\n  ]" : "]");
+}
+
+void JsonDocument::finish() {
+  out_ << "\n}\n";
+  out_.flush();
+}
+
+}  // namespace mpitrace
