@@ -22,15 +22,16 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow $<$<BOOL:${MPITRACE_WARNINGS_AS_ERRORS}>:-Werror>)
-if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-  add_compile_options(-Wno-restrict)  # GCC 12 sees an overlap in "text" + std::string (its bug 105651)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  # GCC's optimizer gives these falsely inside std::variant and std::string. The sanitizers look for the real ones.
+  add_compile_options(-Wno-maybe-uninitialized -Wno-restrict -Wno-stringop-overflow)
 endif()
 
 include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
 find_package(CLI11 REQUIRED)
 find_package(spdlog REQUIRED)
-if(MPITRACE_RECORDER)
+if(MPITRACE_RECORDER AND NOT MPITRACE_SANITIZE)
   find_package(MPI COMPONENTS C)
 endif()
 

@@ -14,6 +14,8 @@ target_include_directories(mpitrace
   PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(mpitrace PRIVATE
   fmt::fmt nlohmann_json::nlohmann_json simdjson::simdjson ZLIB::ZLIB zstd::libzstd_shared Threads::Threads)
+# The recorder, and users' shared libraries, link it too.
+set_target_properties(mpitrace PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
 if(MPITRACE_SANITIZE)
   target_compile_options(mpitrace PUBLIC -fsanitize=${MPITRACE_SANITIZE} -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
   target_link_options(mpitrace PUBLIC -fsanitize=${MPITRACE_SANITIZE})

@@ -133,10 +133,18 @@ Layout layout_with_scalar(size_t index, int64_t scalar_size) {
 
 std::span<const BasicType> basic_types() { return kBasicTypes; }
 
-std::optional<size_t> find_basic_type(Family family, int64_t handle) {
-  if (family == Family::kMicrosoft) handle = current_microsoft_handle(handle);
+int64_t basic_handle(size_t index, const Implementation& implementation) {
+  const BasicType& type = kBasicTypes[index];
+  const int64_t handle = raw_value_in(implementation.family, type.handles);
+  if (implementation.family != Family::kMicrosoft || type.platform_size != &Platform::address_size)
+    return handle;
+  return (handle & ~0xff00) | implementation.platform.address_size << 8;  // the byte that holds the size
+}
+
+std::optional<size_t> find_basic_type(const Implementation& implementation, int64_t handle) {
+  if (implementation.family == Family::kMicrosoft) handle = current_microsoft_handle(handle);
   for (size_t index = 0; handle != kNoValue && index < std::size(kBasicTypes); ++index) {
-    if (raw_value_in(family, kBasicTypes[index].handles) == handle) return index;
+    if (basic_handle(index, implementation) == handle) return index;
   }
   return std::nullopt;
 }

@@ -37,6 +37,8 @@ void LayoutBuilder::add(const Layout& member, Figure length, Figure displacement
                         Figure stride) {
   require_not_negative("count", count);
   require_not_negative("a block length", length);
+  has_several_types_ = has_several_types_ || (last_member_ != nullptr && last_member_ != &member);
+  last_member_ = &member;
   if (length == 0 || count == 0) return;
   size_ = plus(size_, times(times(member.size, length), count));
   if (member.size != 0) add_signature(member.signature);
@@ -89,7 +91,7 @@ Bounds LayoutBuilder::unmarked_bounds() const {
 bool LayoutBuilder::pads() const {
   if (rule_ == BoundsRule::kStandard) return !marked_ub_;
   if (kind_ != Kind::kStruct) return false;
-  return rule_ == BoundsRule::kMpich ? signature_ == kMixedSignature : !marked_lb_ && !marked_ub_;
+  return rule_ == BoundsRule::kMpich ? has_several_types_ : !marked_lb_ && !marked_ub_;
 }
 
 Layout LayoutBuilder::finish() const {

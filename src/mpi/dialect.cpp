@@ -32,7 +32,7 @@ size_t Dialect::count_meaning(int64_t raw, Symbol symbol) const {
 std::optional<Dialect::RawType> Dialect::predefined_type(int64_t raw) const {
   std::optional<RawType> agreed;
   for (const Implementation* candidate : candidates_) {
-    const std::optional<size_t> index = find_basic_type(candidate->family, raw);
+    const std::optional<size_t> index = find_basic_type(*candidate, raw);
     if (!index) continue;
     const Layout layout = basic_layout(*index, candidate->platform);
     if (!agreed) agreed = {index, layout};

@@ -65,8 +65,7 @@ std::optional<Symbol> find_symbol(std::string_view name) {
 }
 
 int64_t raw_value_of(Symbol symbol, Family family) {
-  return raw_value_in(family, is_type(symbol) ? basic_types()[type_index_of(symbol)].handles
-                                              : kConstants[static_cast<size_t>(symbol)].values);
+  return is_type(symbol) ? kNoValue : raw_value_in(family, kConstants[static_cast<size_t>(symbol)].values);
 }
 
 }  // namespace mpitrace

@@ -20,7 +20,7 @@ ImplementationSet implementations_that_predefine(ValueKind kind, int64_t raw) {
   for (const Implementation& implementation : implementations()) {
     const auto is = [&](Symbol symbol) { return raw_value_of(symbol, implementation.family) == raw; };
     if (kind == ValueKind::kComm ? is(Symbol::kCommWorld) || is(Symbol::kCommSelf)
-                                 : find_basic_type(implementation.family, raw).has_value()) {
+                                 : find_basic_type(implementation, raw).has_value()) {
       knowing |= set_of(implementation);
     }
   }

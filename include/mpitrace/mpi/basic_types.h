@@ -25,7 +25,9 @@ struct BasicType {
 std::span<const BasicType> basic_types();
 
 /// The place in basic_types() of the type with this normalized handle.
-std::optional<size_t> find_basic_type(Family family, int64_t handle);
+std::optional<size_t> find_basic_type(const Implementation& implementation, int64_t handle);
+/// The normalized handle of the type at this place, or kNoValue.
+int64_t basic_handle(size_t index, const Implementation& implementation);
 
 Layout basic_layout(size_t index, const Platform& platform);
 

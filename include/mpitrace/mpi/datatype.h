@@ -51,6 +51,7 @@ class LayoutBuilder {
   LayoutBuilder(BoundsRule rule, Kind kind) : rule_(rule), kind_(kind) {}
 
   /// Adds `count` blocks of `length` adjacent members. They start `displacement` bytes in, `stride` apart.
+  /// Blocks of one datatype must pass one object as their `member`.
   void add(const Layout& member, Figure length, Figure displacement, Figure count = 1, Figure stride = 0);
   Layout finish() const;
 
@@ -66,6 +67,8 @@ class LayoutBuilder {
   bool bounds_known_ = true;
   bool true_bounds_known_ = true;
   int64_t alignment_ = 1;
+  const Layout* last_member_ = nullptr;  // only compared
+  bool has_several_types_ = false;
   std::optional<Signature> signature_;
   std::optional<Bounds> data_;
   std::optional<Bounds> members_;

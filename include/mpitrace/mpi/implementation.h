@@ -33,7 +33,7 @@ struct Platform {
 /// How a constructor finds lb and ub.
 enum class BoundsRule : uint8_t {
   kStandard,   ///< markers are inherited, and every type without them is padded
-  kMpich,      ///< markers aren't inherited, and only a struct of several basic types is padded
+  kMpich,      ///< markers aren't inherited, and only a struct of several datatypes is padded
   kOldMpich,   ///< markers are inherited, and only a struct without them is padded
   kMicrosoft,  ///< as kOldMpich, but a struct drops its members' padding and may be packed
 };

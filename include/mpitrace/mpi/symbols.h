@@ -54,7 +54,7 @@ inline std::string_view name_of(Symbol symbol) { return symbol_names()[static_ca
 /// Takes a name in any letter case.
 std::optional<Symbol> find_symbol(std::string_view name);
 
-/// The normalized raw value, or kNoValue.
+/// The normalized raw value, or kNoValue. For a datatype, see basic_handle.
 int64_t raw_value_of(Symbol symbol, Family family);
 
 }  // namespace mpitrace

@@ -17,8 +17,8 @@ Table meanings_of(const std::string& text, const Dialect::RawType& agreed, const
   std::vector<Row> rows;
   for (const Implementation* implementation : dialect.candidates()) {
     const std::optional<size_t> index =
-        raw ? find_basic_type(implementation->family, normalize_raw(*raw)) : agreed.basic_index;
-    const int64_t handle = index ? raw_value_of(symbol_of_type(*index), implementation->family) : kNoValue;
+        raw ? find_basic_type(*implementation, normalize_raw(*raw)) : agreed.basic_index;
+    const int64_t handle = index ? basic_handle(*index, *implementation) : kNoValue;
     if (!index || handle == kNoValue) continue;
     const Layout layout = basic_layout(*index, implementation->platform);
     // Open MPI's are Fortran integers, which its sources give in decimal.
