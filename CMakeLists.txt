@@ -4,7 +4,6 @@ project(mpitrace-size VERSION 0.1.0 LANGUAGES C CXX
 
 option(BUILD_TESTING "Build the tests" ON)
 option(MPITRACE_RECORDER "Build libmpitrace-record.so if an MPI library is found" ON)
-option(MPITRACE_FUZZERS "Build the libFuzzer targets (needs clang++)" OFF)
 option(MPITRACE_WARNINGS_AS_ERRORS "Fail on any compiler warning" OFF)
 set(MPITRACE_SANITIZE "" CACHE STRING "Sanitizers for the analyzer, such as address,undefined or thread")
 

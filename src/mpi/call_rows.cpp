@@ -44,7 +44,7 @@ constexpr std::string_view kSomeParameters =
 // clang-format off
 constexpr CallRow kRows[] = {
     // These two come first, for their fixed ids. An unknown call's outputs go by their usual names.
-    {"(unknown)", Rule::kUnknownCall, kOnly, "count sendcount recvcount dest source >newtype >newcomm >newgroup >request >win >fh >message"},
+    {"(unknown)", Rule::kUnknownCall, kOnly, "count datatype sendcount recvcount dest source >newtype >newcomm >newgroup >request >win >fh >message"},
     {"(lost)", Rule::kLostCalls, kOnly, "count index"},
 
     {"Init", Rule::kInit, kOnly, "_ _"},

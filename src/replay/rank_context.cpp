@@ -10,7 +10,7 @@ RankContext::RankContext(SharedReplay& replay, Worker& own_worker, size_t own_sl
       rank(trace.ranks[slot]),
       pass(own_pass),
       notes(replay.notes[slot]),
-      reporter(trace, rank, pass == Pass::kAnnotate ? &worker.log : nullptr),
+      reporter(trace, rank, call, pass == Pass::kAnnotate ? &worker.log : nullptr),
       args(call, replay.dialect, reporter),
       comms_(replay.pool, rank, slot),
       unknown_comm_{{replay.pool.unknown(), 0, rank}, 0, {}} {}

@@ -24,7 +24,8 @@ RankReplay::RankReplay(SharedReplay& shared, Worker& worker, size_t slot, Pass p
     : context_(shared, worker, slot, pass),
       cursor_(context_.trace.spool, context_.trace.calls.segments_of(context_.rank),
               pass == Pass::kCount ? nullptr : context_.trace.options.progress),
-      first_pass_reporter_(context_.trace, context_.rank, pass == Pass::kCollect ? &worker.log : nullptr),
+      first_pass_reporter_(context_.trace, context_.rank, context_.call,
+                           pass == Pass::kCollect ? &worker.log : nullptr),
       types_(context_),
       requests_(context_, first_pass_reporter_),
       outcomes_(context_.notes.outcomes, context_.trace.spool),
@@ -50,7 +51,7 @@ bool RankReplay::next(Entry& entry) {
     const CallSpec& spec = call.spec();
     const int64_t index = next_index_++;
     if (is_skipped(spec.rule, context_.pass) && call.returned()) continue;
-    context_.reporter.move_to(call, index, cursor_.file());
+    context_.reporter.move_to(index, cursor_.file());
     context_.mystery = nullptr;
     entry.transfer = {};
     entry.details.reset();
@@ -75,7 +76,7 @@ bool RankReplay::next(Entry& entry) {
 
 void RankReplay::note_for_later_passes() {
   const Record& call = context_.call;
-  first_pass_reporter_.move_to(call, context_.reporter.index(), cursor_.file());
+  first_pass_reporter_.move_to(context_.reporter.index(), cursor_.file());
   if (const Figure time = call.time(); time.known()) {
     context_.worker.earliest = std::min(context_.worker.earliest, *time);
     context_.worker.latest = std::max(context_.worker.latest, *time);
@@ -306,10 +307,10 @@ void RankReplay::unknown_call(Entry& entry) {
   context_.depend_on(context_.stray_handles = mystery);
   if (call[Role::kNewComm].is_handle()) construct_communicator(entry);
   if (call[Role::kNewType].is_handle()) types_.add_unknown(call[Role::kNewType], mystery);
-  // With a count and nothing to build, it looks like a call that moves data.
-  if (!has_any({Role::kSendCount, Role::kRecvCount}) ||
-      has_any({Role::kNewType, Role::kNewComm, Role::kNewGroup}))
-    return;
+  // With a buffer and nothing to build, it looks like a call that moves data.
+  const bool has_buffer = has_any({Role::kSendCount, Role::kRecvCount}) ||
+                          (has_any({Role::kCount}) && has_any({Role::kDatatype}));
+  if (!has_buffer || has_any({Role::kNewType, Role::kNewComm, Role::kNewGroup})) return;
   entry.transfer.send_bytes = entry.transfer.recv_bytes = Figure::unknown();
   if (has_any({Role::kDest})) point_to_point_.sends.lose_track();
   if (has_any({Role::kSource})) point_to_point_.receives.lose_track();
@@ -382,7 +383,7 @@ void RankReplay::finish() {
     if (whole) types_.report_leaks();
     return point_to_point_.receives.report_left_overs();
   }
-  if (next_index_ > 0) first_pass_reporter_.move_to(context_.call, next_index_ - 1, cursor_.file());
+  if (next_index_ > 0) first_pass_reporter_.move_to(next_index_ - 1, cursor_.file());
   lifecycle_.finish();
   requests_.finish();
   order_.finish();

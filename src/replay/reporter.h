@@ -20,10 +20,11 @@ struct Mystery {
 class Reporter {
  public:
   /// With no log, it only notes whether a call has failed.
-  Reporter(const Trace& trace, int32_t rank, DiagnosticLog* log) : trace_(&trace), rank_(rank), log_(log) {}
+  Reporter(const Trace& trace, int32_t rank, const Record& call, DiagnosticLog* log)
+      : trace_(&trace), rank_(rank), log_(log), call_(&call) {}
 
-  void move_to(const Record& call, int64_t index, int32_t file) {
-    call_ = &call;
+  /// Says where the call now is.
+  void move_to(int64_t index, int32_t file) {
     index_ = index;
     file_ = file;
     failed_ = false;
@@ -84,7 +85,7 @@ class Reporter {
   const Trace* trace_;
   int32_t rank_;
   DiagnosticLog* log_;
-  const Record* call_ = nullptr;
+  const Record* call_;
   int64_t index_ = 0;
   int32_t file_ = 0;
   bool failed_ = false;

@@ -16,12 +16,12 @@ SimulatedRank::SimulatedRank(Simulation& simulation, int32_t world_rank)
       simulation_(simulation),
       world_rank_(world_rank),
       cursor_(simulation.trace.spool, simulation.trace.structure.segments_of(world_rank)),
-      reporter_(simulation.trace, world_rank, &simulation.log),
+      reporter_(simulation.trace, world_rank, call_, &simulation.log),
       unknown_{{simulation.pool.unknown(), 0, world_rank}, 0, {}} {}
 
 bool SimulatedRank::next_call() {
   if (!cursor_.next(call_)) return false;
-  reporter_.move_to(call_, ++ordinal_, cursor_.file());
+  reporter_.move_to(++ordinal_, cursor_.file());
   return true;
 }
 

@@ -22,7 +22,7 @@ struct ComparedTable {
 constexpr decltype(ComparedTable::figures) kTrafficFigures = {"send_bytes", "recv_bytes", "messages", "calls",
                                                               "unknown_calls"};
 
-constexpr ComparedTable kComparedTables[] = {
+inline constexpr ComparedTable kComparedTables[] = {
     {"", "world", {}, {}, {"world_size"}},  // one row, of the report's own members
     {"by_kind", "kind", {}, {"kind"}, kTrafficFigures},
     {"by_call", "function", {}, {"call", "kind"}, kTrafficFigures},

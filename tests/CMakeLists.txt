@@ -1,0 +1,36 @@
+find_package(GTest REQUIRED CONFIG)
+include(GoogleTest)
+
+file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp)
+add_executable(mpitrace_tests ${test_sources})
+target_include_directories(mpitrace_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(mpitrace_tests PRIVATE mpitrace fmt::fmt nlohmann_json::nlohmann_json GTest::gmock GTest::gtest_main)
+target_compile_definitions(mpitrace_tests PRIVATE
+  MPITRACE_SOURCE_DIR="${PROJECT_SOURCE_DIR}" MPITRACE_BINARY_DIR="${PROJECT_BINARY_DIR}"
+  MPITRACE_SANITIZED=$<IF:$<BOOL:${MPITRACE_SANITIZE}>,true,false> MPITRACE_MPIEXEC="${MPIEXEC_EXECUTABLE}")
+# The tests' own code gains less from an optimizer than it costs to compile.
+target_compile_options(mpitrace_tests PRIVATE -O0)
+set_target_properties(mpitrace_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 6)
+add_dependencies(mpitrace_tests mpitrace-size)
+gtest_discover_tests(mpitrace_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)
+
+if(TARGET mpitrace-record)
+  file(GLOB random_program_sources CONFIGURE_DEPENDS oracle/random_program/*.cpp)
+  add_executable(random_program ${random_program_sources})
+  add_executable(answer_questions oracle/answer_questions.cpp)
+  add_executable(scenarios oracle/scenarios.c)
+  foreach(program random_program answer_questions scenarios)
+    target_link_libraries(${program} PRIVATE mpi_c_only nlohmann_json::nlohmann_json Threads::Threads)
+    target_compile_options(${program} PRIVATE -O0)
+  endforeach()
+  set_target_properties(random_program PROPERTIES UNITY_BUILD ON)
+  add_dependencies(mpitrace_tests mpitrace-record random_program answer_questions scenarios)
+endif()
+
+# Every build compiles the fuzzer's code. Only one with libFuzzer's instrumentation can link it.
+add_library(trace_fuzzer_code OBJECT fuzz/trace_fuzzer.cpp)
+target_link_libraries(trace_fuzzer_code PUBLIC mpitrace nlohmann_json::nlohmann_json)
+if(MPITRACE_SANITIZE MATCHES fuzzer)
+  add_executable(trace_fuzzer)
+  target_link_libraries(trace_fuzzer PRIVATE trace_fuzzer_code -fsanitize=fuzzer)
+endif()

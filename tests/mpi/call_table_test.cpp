@@ -1,0 +1,61 @@
+#include <set>
+
+#include "support/harness.h"
+#include "support/text.h"
+
+namespace mpitrace::test {
+namespace {
+
+/// The functions that a preprocessed mpi.h declares, each with how many parameters it has.
+std::map<std::string, size_t> functions_in(std::string_view header) {
+  std::map<std::string, size_t> functions;
+  for (size_t at = header.find(" PMPI_"); at != std::string_view::npos; at = header.find(" PMPI_", at + 1)) {
+    const std::string_view declaration = header.substr(at + 2, header.find(')', at) - at - 2);
+    const std::string_view parameters = declaration.substr(declaration.find('(') + 1);
+    const std::string name(trim(declaration.substr(0, declaration.find('('))));
+    if (contains(name, " ")) continue;  // the words of a deprecation notice
+    functions[name] = trim(parameters) == "void" ? 0 : split(parameters, ',').size();
+  }
+  return functions;
+}
+
+TEST(CallTable, has_every_function_of_the_installed_mpi_h) {
+  const Path declarations = Path(MPITRACE_BINARY_DIR) / "mpi_declarations.txt";
+  if (!exists(declarations)) GTEST_SKIP() << "this build found no MPI";
+  const std::map<std::string, size_t> functions = functions_in(read_file(declarations));
+  ASSERT_GT(functions.size(), 300U);
+  for (const auto& [name, parameter_count] : functions) {
+    const CallSpec* spec = find_call(name);
+    EXPECT_NE(spec, nullptr) << name << " is neither in the table nor listed as having no effect";
+    if (spec == nullptr || spec->rule == Rule::kNoEffect) continue;
+    EXPECT_EQ(spec->parameters.size() -
+                  std::ranges::count(spec->parameters, Direction::kAdded, &Parameter::direction),
+              parameter_count)
+        << name;
+  }
+}
+
+TEST(CallTable, gives_each_call_one_row_and_each_role_one_parameter) {
+  std::set<std::string> names;
+  for (const CallSpec& spec : call_table()) {
+    EXPECT_TRUE(names.insert(to_lower(spec.name)).second) << spec.name;
+    EXPECT_LT(spec.slot_count, 16) << spec.name << " has more slots than RecordBuilder clears";
+    std::set<Role> roles;
+    for (const Parameter& parameter : spec.parameters) {
+      EXPECT_TRUE(parameter.role == Role::kNone || roles.insert(parameter.role).second)
+          << spec.name << " " << parameter.name;
+    }
+  }
+}
+
+TEST(CallTable, derives_the_other_forms_from_the_plain_row) {
+  for (const char* name :
+       {"MPI_Igatherv", "MPI_Gatherv_init", "MPI_Gatherv_c", "MPI_Igatherv_c", "MPI_Gatherv_init_c"}) {
+    ASSERT_NE(find_call(name), nullptr) << name;
+    EXPECT_EQ(find_call(name)->rule, Rule::kGather);
+  }
+  EXPECT_EQ(find_call("pmpi_file_iwrite_at_all__"), find_call("MPI_File_iwrite_at_all"));
+}
+
+}  // namespace
+}  // namespace mpitrace::test
