@@ -4,6 +4,7 @@ project(mpitrace-size VERSION 0.1.0 LANGUAGES C CXX
 
 option(BUILD_TESTING "Build the tests" ON)
 option(MPITRACE_RECORDER "Build libmpitrace-record.so if an MPI library is found" ON)
+option(MPITRACE_UNITY "Compile each layer as one unit; turn it off for quick rebuilds" ON)
 option(MPITRACE_WARNINGS_AS_ERRORS "Fail on any compiler warning" OFF)
 set(MPITRACE_SANITIZE "" CACHE STRING "Sanitizers for the analyzer, such as address,undefined or thread")
 
@@ -23,7 +24,8 @@ set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow $<$<BOOL:${MPITRACE_WARNINGS_AS_ERRORS}>:-Werror>)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   # GCC's optimizer gives these falsely inside std::variant and std::string. The sanitizers look for the real ones.
-  add_compile_options(-Wno-maybe-uninitialized -Wno-restrict -Wno-stringop-overflow)
+  add_compile_options(-Wno-array-bounds -Wno-maybe-uninitialized -Wno-restrict -Wno-stringop-overflow)
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wno-subobject-linkage>)  # it takes a unity build's sources for headers
 endif()
 
 include(GNUInstallDirs)

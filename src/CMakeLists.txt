@@ -4,8 +4,18 @@ file(READ report/html/page.css page_style)
 file(READ report/html/page.js page_script)
 configure_file(report/html/page_assets.h.in page_assets.h @ONLY)
 
-file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS support/*.cpp mpi/*.cpp trace/*.cpp replay/*.cpp report/*.cpp)
-add_library(mpitrace STATIC ${library_sources})
+# Each layer is compiled as one unit. The replay's many small steps then inline, and a build takes half the time.
+add_library(mpitrace STATIC)
+set_target_properties(mpitrace PROPERTIES UNITY_BUILD ${MPITRACE_UNITY} UNITY_BUILD_MODE GROUP)
+foreach(layer support mpi trace replay report)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.cpp)
+  target_sources(mpitrace PRIVATE ${sources})
+  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${layer})
+endforeach()
+# GCC's default budget for inlining runs out in units this large, and doubles the time to decode JSON.
+target_compile_options(mpitrace PRIVATE $<$<CXX_COMPILER_ID:GNU>:--param=inline-unit-growth=300>)
+# Reading two fields that were just written one by one as a vector stalls the CPU.
+target_compile_options(mpitrace PRIVATE -fno-tree-slp-vectorize)
 add_library(mpitrace::mpitrace ALIAS mpitrace)
 target_compile_features(mpitrace PUBLIC cxx_std_20)
 target_include_directories(mpitrace

@@ -55,13 +55,10 @@ const NameTable& symbol_table() {
 
 std::span<const std::string_view> symbol_names() { return symbol_table().names(); }
 
-std::optional<Symbol> find_symbol(std::string_view name) {
-  if (name.empty() || to_lower(name[0]) != 'm') return std::nullopt;
+int symbol_number(std::string_view name) {
   const NameTable& table = symbol_table();
-  int number = table.find(name);
-  if (number == NameTable::kMissing) number = table.find_in_any_case(name);
-  if (number == NameTable::kMissing) return std::nullopt;
-  return static_cast<Symbol>(number);
+  const int number = table.find(name);
+  return number != NameTable::kMissing ? number : table.find_in_any_case(name);
 }
 
 int64_t raw_value_of(Symbol symbol, Family family) {

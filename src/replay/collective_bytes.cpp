@@ -8,7 +8,7 @@ namespace {
 using Side = Blocks::Side;
 
 /// This rank's role in a rooted call. On an intercommunicator, the root's own group takes no part.
-enum class Place : uint8_t { kRoot, kLeaf, kBystander, kUnknown };
+enum class Standing : uint8_t { kRoot, kLeaf, kBystander, kUnknown };
 
 class CollectiveSizer {
  public:
@@ -72,40 +72,40 @@ class CollectiveSizer {
     return !inter_ && (args_.is(buffer(side), Symbol::kInPlace) || buffer(side).is_null());
   }
 
-  Place find_place(Side own_side) {
+  Standing find_place(Side own_side) {
     using Is = RankArgument::Is;
     const RankArgument root = args_.rank(Role::kRoot, peers_, view_.name());
     part_.transfer.root = Figure::unknown();
     if (root.is == Is::kRank) {
       root_ = root.comm_rank;
       part_.transfer.root = view_.peers->world_rank(root.comm_rank);
-      if (inter_) return Place::kLeaf;
+      if (inter_) return Standing::kLeaf;
       part_.digest.root = root.comm_rank;
-      if (self_.known()) return self_ == root_ ? Place::kRoot : Place::kLeaf;
-      if (part_.transfer.root.known()) return Place::kLeaf;
+      if (self_.known()) return self_ == root_ ? Standing::kRoot : Standing::kLeaf;
+      if (part_.transfer.root.known()) return Standing::kLeaf;
     } else if (root.is == Is::kRoot || root.is == Is::kProcNull) {
       if (inter_ || !view_.comm->shared) {
         inter_ = true;
         peers_ = view_.comm->is_inter() ? peers_ : Figure::unknown();
         part_.transfer.root = root.is == Is::kRoot ? context_.rank : Figure();
-        return root.is == Is::kRoot ? Place::kRoot : Place::kBystander;
+        return root.is == Is::kRoot ? Standing::kRoot : Standing::kBystander;
       }
       args_.complain(args_[Role::kRoot], Role::kRoot);
     } else if (args_[Role::kRoot].is_absent()) {
       args_.complain(Value(), Role::kRoot);
     }
     // Only the root may work in place.
-    return args_.is(buffer(own_side), Symbol::kInPlace) ? Place::kRoot : Place::kUnknown;
+    return args_.is(buffer(own_side), Symbol::kInPlace) ? Standing::kRoot : Standing::kUnknown;
   }
 
   void rooted_vector() {
     const bool spreads = args_.spec().rule == Rule::kBcast;
-    const Place place = find_place(Side::kSend);
-    const Figure bytes = place == Place::kBystander ? 0 : part_.digest.block_bytes = read_one(Side::kSend);
-    const Figure if_root = place == Place::kUnknown ? times(bytes, Figure::unknown())
-                           : place == Place::kRoot  ? bytes
-                                                    : 0;
-    const Figure if_leaf = place == Place::kUnknown ? if_root : place == Place::kLeaf ? bytes : 0;
+    const Standing place = find_place(Side::kSend);
+    const Figure bytes = place == Standing::kBystander ? 0 : part_.digest.block_bytes = read_one(Side::kSend);
+    const Figure if_root = place == Standing::kUnknown ? times(bytes, Figure::unknown())
+                           : place == Standing::kRoot  ? bytes
+                                                       : 0;
+    const Figure if_leaf = place == Standing::kUnknown ? if_root : place == Standing::kLeaf ? bytes : 0;
     send_ = spreads ? if_root : inter_ ? if_leaf : bytes;
     recv_ = spreads ? if_leaf : if_root;
     if (spreads) add_inflow(root_, recv_);
@@ -129,16 +129,16 @@ class CollectiveSizer {
   /// Gather and Scatter mirror each other. `many` is the side on which the root has a block for each rank.
   void rooted_blocks(Side many) {
     const Side own = opposite(many);
-    const Place place = find_place(own);
-    bytes_of(own) = bytes_of(many) = place == Place::kBystander ? 0 : Figure::unknown();
-    if (place == Place::kBystander || (place == Place::kUnknown && may_be_in_place(own))) return;
-    const bool has_own = place != Place::kRoot || (!inter_ && !may_be_in_place(own));
+    const Standing place = find_place(own);
+    bytes_of(own) = bytes_of(many) = place == Standing::kBystander ? 0 : Figure::unknown();
+    if (place == Standing::kBystander || (place == Standing::kUnknown && may_be_in_place(own))) return;
+    const bool has_own = place != Standing::kRoot || (!inter_ && !may_be_in_place(own));
     if (has_own && own == Side::kSend) send_ = read_one(own);
     const std::optional<Blocks> all =
-        place == Place::kRoot ? std::optional(read(many, peers_)) : std::nullopt;
+        place == Standing::kRoot ? std::optional(read(many, peers_)) : std::nullopt;
     if (has_own && own == Side::kReceive) recv_ = read_one(own);
     if (!has_own) bytes_of(own) = inter_ ? 0 : all->bytes_at(self_.or_else(root_));
-    if (place == Place::kLeaf) bytes_of(many) = 0;
+    if (place == Standing::kLeaf) bytes_of(many) = 0;
     if (all) bytes_of(many) = all->total();
 
     if (all && has_own) require_own_blocks_equal(bytes_of(own), all->bytes_at(self_), own);

@@ -36,9 +36,9 @@ class Sends {
     if (!dest.known() || !envelope.tag.known() || !envelope.view.comm->shared) return note_loss(envelope);
     if (!context_.trace.slot_of(*dest)) return;
     const bool follows_a_loss = lost_everywhere_ || lost_in_.find(envelope.context) != nullptr;
-    put_item(outbox_.stream(static_cast<int32_t>(*dest)),
-             Message{envelope.bytes, envelope.context, operation, static_cast<int32_t>(*envelope.tag),
-                     envelope.signature, follows_a_loss});
+    outbox_.post(static_cast<int32_t>(*dest),
+                 Message{envelope.bytes, envelope.context, operation, static_cast<int32_t>(*envelope.tag),
+                         envelope.signature, follows_a_loss});
   }
 
   /// A message that can't be delivered may still be one that a receive of the trace took.
@@ -53,7 +53,7 @@ class Sends {
 
   RankContext& context_;
   const Correspondent& facts_;
-  ShardWriter outbox_;
+  Outbox outbox_;
   bool lost_everywhere_ = false;
   FlatMap<bool> lost_in_;
 };

@@ -11,10 +11,10 @@
 namespace mpitrace {
 namespace {
 
-template <class Number, class... Base>
-std::optional<Number> parse_whole(std::string_view text, Base... base) {
+template <class Number>
+std::optional<Number> parse_whole(std::string_view text) {
   Number value{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value, base...);
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
   if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
   return value;
 }
@@ -80,8 +80,8 @@ std::optional<int64_t> parse_integer(std::string_view text) {
   const bool negative = text.starts_with('-');
   if (negative || text.starts_with('+')) text.remove_prefix(1);
   if (text.empty() || !is_digit(text[0])) return std::nullopt;
-  const bool hex = text.size() > 2 && text[0] == '0' && to_lower(text[1]) == 'x';
-  auto magnitude = hex ? parse_whole<uint64_t>(text.substr(2), 16) : parse_whole<uint64_t>(text, 10);
+  const Figure hexadecimal = parse_hexadecimal(text);
+  auto magnitude = hexadecimal.known() ? *hexadecimal : parse_whole<uint64_t>(text);
   if (!magnitude) {
     const auto real = parse_real(text);
     magnitude = real ? exact_integer(*real) : std::nullopt;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <charconv>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -10,6 +11,8 @@
 #include "mpitrace/support/figure.h"
 
 namespace mpitrace {
+
+constexpr size_t kNowhere = std::string_view::npos;
 
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 constexpr bool is_blank(char c) { return c == ' ' || c == '\n' || c == '\r' || c == '\t'; }
@@ -26,6 +29,14 @@ inline bool contains(std::string_view text, std::string_view part) {
 std::string_view trim(std::string_view text);
 std::vector<std::string_view> split(std::string_view text, char separator);
 
+/// Reads "0xc" as its 64 bits. It doesn't apply to any other text.
+inline Figure parse_hexadecimal(std::string_view text) {
+  uint64_t bits = 0;
+  const char* end = text.data() + text.size();
+  if (text.size() <= 2 || text[0] != '0' || to_lower(text[1]) != 'x') return {};
+  const auto [stop, error] = std::from_chars(text.data() + 2, end, bits, 16);
+  return error == std::errc() && stop == end ? static_cast<int64_t>(bits) : Figure();
+}
 /// Reads "12", "-12", "0xc", "12.0" or "1.2e1". Values from 2^63 up wrap, as a sign-extended handle does.
 std::optional<int64_t> parse_integer(std::string_view text);
 std::optional<double> parse_real(std::string_view text);

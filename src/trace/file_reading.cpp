@@ -18,6 +18,12 @@ FileReading::FileReading(Trace& trace, const TraceFile& file, int32_t position, 
       calls_(trace.spool, position),
       structure_(trace.spool, position) {}
 
+void FileReading::copy_to_structure(int32_t rank, Words record) {
+  Buffer<Word>& copies = structure_.stream(rank);
+  copies.append(record.data(), record.size());
+  repeats_.shorten_last(copies, copies.size() - record.size(), ~rank);
+}
+
 void FileReading::add_lost(int32_t rank, const CallSpec* call, int64_t count, Figure line) {
   Buffer<Word>& out = stream(rank);
   const size_t start = out.size();

@@ -40,10 +40,10 @@ class FileReading {
 
   /// Where to build a rank's next record. `added` must follow, with the buffer's size before it.
   Buffer<Word>& stream(int32_t rank) { return calls_.stream(rank); }
-  void added(int32_t rank, const Buffer<Word>& stream, size_t start) {
-    const Word* record = stream.data() + start;
-    if (table_[Record::id_of(record)].structural)
-      structure_.stream(rank).append(record, stream.size() - start);
+  void added(int32_t rank, Buffer<Word>& stream, size_t start) {
+    const Words record = stream.items().subspan(start);
+    if (table_[Record::id_of(record.data())].structural) copy_to_structure(rank, record);
+    repeats_.shorten_last(stream, start, rank);
   }
   void add_lost(int32_t rank, const CallSpec* call, int64_t count, Figure line = {});
 
@@ -59,6 +59,8 @@ class FileReading {
   FileContents finish();
 
  private:
+  void copy_to_structure(int32_t rank, Words record);
+
   const TraceFile& file_;
   unsigned threads_;
   bool keeps_everything_;
@@ -66,6 +68,7 @@ class FileReading {
   std::shared_ptr<Input> input_;
   ShardWriter calls_;
   ShardWriter structure_;
+  RepeatFinder repeats_;
   FileContents contents_;
 };
 

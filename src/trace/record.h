@@ -101,22 +101,31 @@ class Record {
   // The head: the call's id, these flags, and the length. The fields lie at the end, last first.
   enum Flag : uint32_t {
     kLine = 1 << 10,
-    kSite = 1 << 11,
-    kThread = 1 << 12,
-    kRemarks = 1 << 13,
-    kTime = 1 << 14,
+    kTime = 1 << 11,  ///< of two words
+    kSite = 1 << 12,
+    kThread = 1 << 13,
+    kRemarks = 1 << 14,
     kNeverReturned = 1 << 15,
     kLong = 1 << 16,  ///< the length is in the next word
   };
   static constexpr int kLengthShift = 17;
 
   Record() = default;
-  Record(const Word* words, const CallSpec* table)
-      : words_(words), cells_(words + (has(kLong) ? 2 : 1)), spec_(table + id_of(words)) {}
+  /// A repeat of the call at `words` comes so many nanoseconds and lines later.
+  Record(const Word* words, const CallSpec* table, int32_t time_after = 0, uint32_t lines_after = 0)
+      : words_(words),
+        cells_(words + (has(kLong) ? 2 : 1)),
+        spec_(table + id_of(words)),
+        time_after_(time_after),
+        lines_after_(lines_after) {}
 
   static uint16_t id_of(const Word* words) { return static_cast<uint16_t>(*words & (kLine - 1)); }
   static size_t length_of(const Word* words) {
     return (*words & kLong) != 0 ? words[1] : static_cast<uint32_t>(*words) >> kLengthShift;
+  }
+
+  static size_t words_of_time_and_line(const Word* words) {
+    return static_cast<uint32_t>(*words) / kLine % 4;
   }
 
   const CallSpec& spec() const { return *spec_; }
@@ -126,8 +135,14 @@ class Record {
   }
 
   bool returned() const { return !has(kNeverReturned); }
-  Figure line() const { return has(kLine) ? Figure(static_cast<uint32_t>(end()[-1])) : Figure(); }
-  Figure time() const { return has(kTime) ? item_at<int64_t>(end() - fields_after(kTime) - 2) : Figure(); }
+  Figure line() const {
+    return has(kLine) ? Figure(static_cast<uint32_t>(end()[-1]) + lines_after_) : Figure();
+  }
+  Figure time() const {
+    return has(kTime)
+               ? static_cast<int64_t>(item_at<uint64_t>(end() - words_of_time_and_line(words_)) + time_after_)
+               : Figure();
+  }
   Value site() const { return field(kSite); }
   Value thread() const { return field(kThread); }
   Value remark(Remark which) const { return field(kRemarks).at(which); }
@@ -143,15 +158,19 @@ class Record {
  private:
   bool has(Flag flag) const { return (*words_ & flag) != 0; }
   const Word* end() const { return words_ + length_of(words_); }
-  int fields_after(Flag flag) const {
-    constexpr uint64_t kBitsSetInEachNibble = 0x4332322132212110ULL;
-    return static_cast<int>(kBitsSetInEachNibble >> (4 * ((*words_ & (flag - 1)) / kLine)) & 0xf);
+  size_t words_after(Flag flag) const {
+    return words_of_time_and_line(words_) + (flag > kSite && has(kSite) ? 1 : 0) +
+           (flag > kThread && has(kThread) ? 1 : 0);
   }
-  Value field(Flag flag) const { return has(flag) ? Value(end()[-1 - fields_after(flag)], cells_) : Value(); }
+  Value field(Flag flag) const {
+    return has(flag) ? Value(*(end() - 1 - words_after(flag)), cells_) : Value();
+  }
 
   const Word* words_ = nullptr;
   const Word* cells_ = nullptr;
   const CallSpec* spec_ = nullptr;
+  int32_t time_after_ = 0;
+  uint32_t lines_after_ = 0;
 };
 
 /// The row of the calls that a record of lost calls stands for, or null if they could be any.

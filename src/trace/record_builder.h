@@ -54,18 +54,19 @@ class RecordBuilder {
       end += present ? 1 : 0;
       head |= present ? flag : 0U;
     };
+
+    add(Record::kRemarks, fields.remarks != cell::kAbsent, fields.remarks);
+    add(Record::kThread, fields.thread != cell::kAbsent, fields.thread);
+    add(Record::kSite, fields.site != cell::kAbsent, fields.site);
     if (fields.time.known()) {
       std::memcpy(end, &fields.time, sizeof(int64_t));
       end += 2;
       head |= Record::kTime;
     }
-    add(Record::kRemarks, fields.remarks != cell::kAbsent, fields.remarks);
-    add(Record::kThread, fields.thread != cell::kAbsent, fields.thread);
-    add(Record::kSite, fields.site != cell::kAbsent, fields.site);
     add(Record::kLine, fields.line.known(), static_cast<Word>(*fields.line));
     out_.keep(end);
     const size_t length = out_.size() - start_;
-    if (length >> (32 - Record::kLengthShift) != 0) return finish_long(head);
+    if (length >> (31 - Record::kLengthShift) != 0) return finish_long(head);
     out_.data()[start_] = static_cast<Word>(head | length << Record::kLengthShift);
   }
 

@@ -10,7 +10,7 @@
 #include "mpitrace/trace/load.h"
 #include "support/shards.h"
 #include "trace/header.h"
-#include "trace/record.h"
+#include "trace/repeats.h"
 
 namespace mpitrace {
 
@@ -57,8 +57,7 @@ class RecordCursor {
 
   bool next(Record& record) {
     if (at_ == end_ && !open_next_segment()) return false;
-    record = Record(at_, table_);
-    at_ += Record::length_of(at_);
+    at_ = read_record(at_, table_, record);
     return true;
   }
 

@@ -5,6 +5,8 @@
 namespace mpitrace {
 namespace {
 
+constexpr size_t kMostWordsRead = 8192;
+
 bool fits(const Message& message, const Pattern& pattern) {
   return message.context == pattern.context && (!pattern.tag.applies() || pattern.tag == message.tag);
 }
@@ -24,8 +26,8 @@ Figure with_nothing_as_candidate(Figure bytes, const Pattern& pattern) {
 
 Inbox::Inbox(const Trace& trace, const PostOffice& post, int32_t rank) : trace_(trace), post_(post) {
   std::span<const Segment> segments = post.messages.segments_of(rank);
-  const size_t most_buffered =
-      std::clamp<size_t>((size_t{256} << 10) / std::min(segments.size() + 1, trace.ranks.size()), 16, 2048);
+  const size_t most_words = std::clamp<size_t>(
+      (size_t{1} << 20) / std::min(segments.size() + 1, trace.ranks.size()), 64, kMostWordsRead);
   while (!segments.empty()) {
     const int32_t slot = segments[0].origin;
     const size_t count = std::ranges::upper_bound(segments, slot, {}, &Segment::origin) - segments.begin();
@@ -33,7 +35,7 @@ Inbox::Inbox(const Trace& trace, const PostOffice& post, int32_t rank) : trace_(
     senders_.push_back({trace.ranks[slot],
                         &facts,
                         segments.first(count),
-                        {trace.spool, segments.first(count), facts, most_buffered}});
+                        {trace.spool, segments.first(count), facts, most_words}});
     segments = segments.subspan(count);
   }
   for (Sender& sender : senders_) sender_of_rank_[sender.rank] = &sender;
@@ -211,9 +213,8 @@ bool Inbox::all_whole(const Group& senders) {
 }
 
 void Inbox::for_each_message(const Visit& visit) const {
-  constexpr size_t kBuffered = 2048;
   for (const Sender& sender : senders_) {
-    MessageStream stream(trace_.spool, sender.segments, *sender.facts, kBuffered);
+    MessageStream stream(trace_.spool, sender.segments, *sender.facts, kMostWordsRead);
     for (Message message; stream.next(message);) visit(sender.rank, message);
   }
 }

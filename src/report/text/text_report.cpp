@@ -35,9 +35,9 @@ Table folded_ranks(const Summary& summary) {
 /// Three buckets of the histogram, or one if there are few, make a row with a bar.
 Table size_bars(const Summary& summary, Kind kind) {
   const auto& buckets = summary.histogram[static_cast<size_t>(kind)];
-  constexpr int64_t kMostRows = 8;
+  constexpr int64_t kMostBars = 8;
   const size_t width =
-      std::ranges::count_if(buckets, [](const SizeBucket& bucket) { return bucket.count > 0; }) > kMostRows
+      std::ranges::count_if(buckets, [](const SizeBucket& bucket) { return bucket.count > 0; }) > kMostBars
           ? 3
           : 1;
   std::map<size_t, SizeBucket> joined;  // by its last bucket

@@ -12,8 +12,7 @@
 namespace mpitrace::dumpi {
 namespace {
 
-constexpr size_t kNowhere = std::string_view::npos;
-constexpr size_t kReadBytes = size_t{128} << 10;
+constexpr size_t kTextReadBytes = size_t{128} << 10;
 
 /// Takes the next integer of `text`, and all before it.
 std::optional<int64_t> take_integer(std::string_view& text) {
@@ -114,7 +113,7 @@ class TextReader {
   void read() {
     Buffer<char> bytes;
     for (bool more = true; more;) {
-      more = reading_.input().read(bytes, kReadBytes) == kReadBytes;
+      more = reading_.input().read(bytes, kTextReadBytes) == kTextReadBytes;
       if (!more) bytes.push('\n');
       std::string_view text(bytes.data(), bytes.size());
       if (line_ == 0 && text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());

@@ -79,10 +79,10 @@ class Vocabulary {
 class Members {
  public:
   Members(simdjson::dom::object object, const Vocabulary& vocabulary) {
-    for (const auto [key, value] : object) {
-      const uint8_t number = vocabulary.number_of(key);
-      if (number >= kFirstStatusKey || value.is_null()) continue;
-      values_[number] = value;
+    for (auto member = object.begin(), end = object.end(); member != end; ++member) {
+      const uint8_t number = vocabulary.number_of(member.key());
+      if (number >= kFirstStatusKey || member.value().is_null()) continue;
+      values_[number] = member.value();
       present_ |= 1U << number;
     }
   }
@@ -208,10 +208,10 @@ class JsonDecoder::Parser {
     std::unique_ptr<Vocabulary::Places>& places = places_[spec.id];
     if (!places) places = std::make_unique<Vocabulary::Places>(vocabulary_.places_of(spec));
     bool has_others = false;
-    for (const auto [key, value] : args) {
-      const Vocabulary::Place place = (*places)[vocabulary_.number_of(key)];
+    for (auto member = args.begin(), end = args.end(); member != end; ++member) {
+      const Vocabulary::Place place = (*places)[vocabulary_.number_of(member.key())];
       if (place.slot != CallSpec::kNoSlot) {
-        builder.set(place.slot, cell_of(value, place.kind, builder));
+        builder.set(place.slot, cell_of(member.value(), place.kind, builder));
       } else {
         has_others = true;
       }
@@ -256,6 +256,8 @@ class JsonDecoder::Parser {
     const std::string_view text = value.get_string().value_unsafe();
     if (kind == ValueKind::kText) return builder.text(text);
     if (const std::optional<Symbol> symbol = find_symbol(text)) return cell::of(*symbol);
+    if (const Figure address = parse_hexadecimal(text); address.known())
+      return integer_cell(builder, *address, kind);
     const std::optional<int64_t> number = is_handle(kind) ? parse_integer(text) : integer_in(value);
     return number ? integer_cell(builder, *number, kind) : builder.text(text);
   }

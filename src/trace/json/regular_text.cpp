@@ -8,8 +8,6 @@
 namespace mpitrace {
 namespace {
 
-constexpr size_t kNowhere = std::string_view::npos;
-
 /// Statuses are the only objects that stand side by side inside a call.
 bool starts_a_status(std::string_view object) {
   const std::string_view first_key = trim(object.substr(1, 64));

@@ -13,7 +13,6 @@
 namespace mpitrace {
 namespace {
 
-constexpr size_t kNowhere = std::string_view::npos;
 constexpr std::string_view kBlanks = " \t\r\n";
 
 constexpr std::array<bool, 256> table_of(std::string_view letters) {
