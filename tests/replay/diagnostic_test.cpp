@@ -135,8 +135,8 @@ TEST(Diagnostic, leaks_are_notes) {
 }
 
 TEST(Diagnostic, every_code_is_in_the_manual_and_the_schema) {
-  const std::string manual = read_file(Path(MPITRACE_SOURCE_DIR) / "docs/diagnostics.md");
-  const std::string schema = read_file(Path(MPITRACE_SOURCE_DIR) / "docs/schemas/report.schema.json");
+  const std::string manual = read_file(source_file("docs/diagnostics.md"));
+  const std::string schema = read_file(source_file("docs/schemas/report.schema.json"));
   for (const std::string_view code : code_names()) {
     EXPECT_NE(manual.find("| `" + std::string(code) + "` |"), std::string::npos) << code;
     EXPECT_NE(schema.find('"' + std::string(code) + '"'), std::string::npos) << code;

@@ -26,7 +26,9 @@ Json call_from(const std::vector<std::string_view>& words) {
 
 }  // namespace
 
-Path sample(std::string_view name) { return Path(MPITRACE_SOURCE_DIR) / "traces" / name; }
+Path source_file(std::string_view name) { return Path(MPITRACE_SOURCE_DIR) / name; }
+
+Path sample(std::string_view name) { return source_file("traces") / name; }
 
 std::string read_file(const Path& path) {
   Input input(path);
@@ -201,10 +203,11 @@ std::string mismatch(const Json& wanted, const Json& found) {
 
 Ran shell(std::string_view command, const Scratch& where) {
   const Scratch capture;
-  const std::string line =
-      fmt::format("cd '{0}' && PATH='{1}':$PATH TRACES='{2}' bash '{3}' >'{4}/out' 2>'{4}/err' </dev/null",
-                  where.path.string(), MPITRACE_BINARY_DIR, sample("").string(),
-                  capture.write("script", command).string(), capture.path.string());
+  const std::string line = fmt::format(
+      "cd '{0}' && PATH='{1}':$PATH BUILD='{1}' SOURCE='{2}' TRACES='{2}/traces' bash '{3}' >'{4}/out' "
+      "2>'{4}/err' </dev/null",
+      where.path.string(), MPITRACE_BINARY_DIR, MPITRACE_SOURCE_DIR,
+      capture.write("script", command).string(), capture.path.string());
   const int status = std::system(line.c_str());
   return {WEXITSTATUS(status), read_file(capture / "out"), read_file(capture / "err")};
 }

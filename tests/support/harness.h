@@ -20,6 +20,8 @@ using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 using ::testing::Not;
 
+/// A file or folder of the checkout.
+Path source_file(std::string_view name);
 /// A file or folder under traces/.
 Path sample(std::string_view name);
 /// Decompressed if need be.
@@ -86,7 +88,7 @@ struct Ran {
   std::string out;
   std::string err;
 };
-/// Runs a bash command in `where`, with the built programs on PATH and traces/ in $TRACES.
+/// Runs a bash command in `where`, with the built programs on PATH, and $SOURCE, $BUILD and $TRACES set.
 Ran shell(std::string_view command, const Scratch& where);
 
 }  // namespace mpitrace::test

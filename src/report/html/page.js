@@ -76,7 +76,7 @@ function drawHeatMap(parent, key) {
   chart.box(0, 0, 1, 1, "#f4f6f9");
   for (const [src, dst, messages, bytes] of cells) {
     const fill = bytes > 0 ? heatColour((Math.log2(bytes) - least) / (most - least)) : "#c3c9d4";
-    chart.box(dst / bins, src / bins, 1 / bins, 1 / bins, fill, `${name(src)} to ${name(dst)}\n${exact(bytes)} bytes in ${exact(messages)} messages`);
+    chart.box(dst / bins, src / bins, 1 / bins, 1 / bins, fill, `${name(src)} to ${name(dst)}\n${exact(bytes)} bytes in ${exact(messages)} message${messages === 1 ? "" : "s"}`);
   }
   for (let bin = 0; bin < bins; bin += Math.ceil(bins / 8)) {
     chart.xTick((bin + 0.5) / bins, bin * ranksPerBin);
