@@ -2,13 +2,18 @@ find_package(GTest REQUIRED CONFIG)
 find_package(Python3 QUIET)
 include(GoogleTest)
 
+set(sanitized false)
+if(MPITRACE_SANITIZE)
+  set(sanitized true)
+endif()
+
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp)
 add_executable(mpitrace_tests ${test_sources})
 target_include_directories(mpitrace_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(mpitrace_tests PRIVATE mpitrace fmt::fmt nlohmann_json::nlohmann_json GTest::gmock GTest::gtest_main)
 target_compile_definitions(mpitrace_tests PRIVATE
   MPITRACE_SOURCE_DIR="${PROJECT_SOURCE_DIR}" MPITRACE_BINARY_DIR="${PROJECT_BINARY_DIR}"
-  MPITRACE_SANITIZED=$<IF:$<BOOL:${MPITRACE_SANITIZE}>,true,false> MPITRACE_MPIEXEC="${MPIEXEC_EXECUTABLE}"
+  MPITRACE_SANITIZED=${sanitized} MPITRACE_MPIEXEC="${MPIEXEC_EXECUTABLE}"
   MPITRACE_PYTHON="${Python3_EXECUTABLE}" MPITRACE_CMAKE="${CMAKE_COMMAND}" MPITRACE_CXX="${CMAKE_CXX_COMPILER}")
 # The tests' own code gains less from an optimizer than it costs to compile.
 target_compile_options(mpitrace_tests PRIVATE -O0)

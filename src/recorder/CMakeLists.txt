@@ -17,6 +17,7 @@ set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/wrappers.cpp PROPERTIES
 
 add_library(mpitrace-record MODULE wrappers.cpp
   argument_writer.cpp array_lengths.cpp call_sites.cpp fortran.cpp recording.cpp run_directory.cpp trace_file.cpp)
+set_target_properties(mpitrace-record PROPERTIES UNITY_BUILD ${MPITRACE_UNITY})
 target_link_libraries(mpitrace-record PRIVATE mpitrace fmt::fmt mpi_c_only ${CMAKE_DL_LIBS})
 # Only MPI's own names may reach the program that it is loaded into.
 target_link_options(mpitrace-record PRIVATE

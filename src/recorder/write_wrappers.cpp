@@ -63,6 +63,7 @@ std::string wrappers_for(const std::string& declarations) {
 }  // namespace
 }  // namespace mpitrace
 
+// NOLINTNEXTLINE(bugprone-exception-escape): whatever runs this fails, with the message
 int main(int argc, char** argv) {
   std::ostringstream declarations;
   if (argc != 3 || !(declarations << std::ifstream(argv[1]).rdbuf())) return 2;

@@ -205,7 +205,7 @@ class TypeConstruction {
     if (!darray_ || context_.pass != Pass::kAnnotate) return layout;
     note(darray_->description());
     if (const std::string warning = darray_->undistributed_warning(); !warning.empty()) {
-      context_.reporter.warning(Code::kUndistributedDimension, [&] { return warning; });
+      context_.reporter.warning(Code::kUndistributedDimension, [&] { return std::string_view(warning); });
     }
     return layout;
   }

@@ -109,7 +109,7 @@ void put_call(int32_t rank, const Record& call, TextBuffer& out) {
   out << "{\"rank\":" << rank;
   if (call.spec().id == kLostCallsId) {
     out << ",\"lost\":" << call.call_count();
-    if (const CallSpec* lost = lost_call_of(call)) out << ",\"lost_call\":\"" << lost->name << '"';
+    if (const CallSpec* lost = lost_call_of(call)) out << R"(,"lost_call":")" << lost->name << '"';
     out << "}\n";
     return;
   }

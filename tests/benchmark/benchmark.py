@@ -106,7 +106,8 @@ class Benchmark:
             allowed = 256 + (16 * messages + 32 * report["totals"]["collective"]["calls"] // ranks) // 2**20
             for form in ("text", "json", "csv", "html"):
                 cost = cost_of(f"{command} -f {form}", self.folder)
-                show(f"50 million calls, {work} to {form}", f"{cost.seconds:.1f} s", cost.mebibytes, "MiB", most=allowed)
+                show(f"50 million calls, {work} to {form}", f"{cost.seconds:.1f} s", cost.mebibytes, "MiB",
+                     most=allowed)
 
     def ranks(self) -> None:
         for ranks in (4096, 65536):

@@ -62,7 +62,8 @@ def write_dumpi(case: str, times: int, folder: Path) -> None:
         growth = (body_end - body_start) * (times - 1)
         index = b"".join((start + growth if start > calls else start).to_bytes(8, "big") for start in sections)
         with path.open("wb") as file:
-            file.writelines([data[:body_start], *[data[body_start:body_end]] * times, data[body_end:index_start], index])
+            file.writelines([data[:body_start], *[data[body_start:body_end]] * times, data[body_end:index_start]])
+            file.write(index)
 
 
 def true_matrix(key: str, times: int) -> list[dict[str, int]]:

@@ -29,7 +29,7 @@ def cost_of(command: str, where: Path) -> Cost:
 def best_seconds(commands: list[str], where: Path, budget: float = 4) -> list[float]:
     """The commands take turns, so that a busy spell of the machine slows them alike."""
     rounds: list[list[float]] = []
-    while len(rounds) < 3 or (sum(map(sum, rounds)) < budget and len(rounds) < 15):
+    while len(rounds) < 3 or (sum(sum(times) for times in rounds) < budget and len(rounds) < 15):
         rounds.append([cost_of(command, where).seconds for command in commands])
     return [min(times) for times in zip(*rounds)]
 

@@ -48,8 +48,8 @@ void exercise(const std::string& path, size_t choice) {
 }  // namespace
 }  // namespace mpitrace
 
-extern "C" int LLVMFuzzerTestOneInput(const uint8_t* bytes,
-                                      size_t size) {  // NOLINT(readability-identifier-naming)
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* bytes, size_t size) {
   const mpitrace::MemoryFile file({reinterpret_cast<const char*>(bytes), size});
   try {
     mpitrace::exercise(file.path(), size);

@@ -96,6 +96,7 @@ class Questioner {
 
 }  // namespace
 
+// NOLINTNEXTLINE(bugprone-exception-escape): whatever runs this fails, with the message
 int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);
   MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);

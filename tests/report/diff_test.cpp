@@ -71,7 +71,7 @@ TEST_F(Diff, an_incomplete_input_cannot_pass) {
 }
 
 TEST_F(Diff, refuses_a_baseline_with_another_filter_or_schema) {
-  shell("mpitrace-size old -f json --rank 0 -o narrow; sed 's/\"schema\": 1/\"schema\": 2/' narrow >newer",
+  shell(R"(mpitrace-size old -f json --rank 0 -o narrow; sed 's/"schema": 1/"schema": 2/' narrow >newer)",
         scratch);
   EXPECT_THAT(diff("narrow old").err,
               HasSubstr("narrow was made with the filter \"rank 0\", but old with no filter"));

@@ -61,8 +61,7 @@ TEST_F(FileForms, numbers_and_names_in_other_spellings) {
       replaced(replaced(replaced(lines, "\"sendcount\":1,", "\"sendcount\":true,"), ":70,", ":\"70\","),
                ":4,", ":4.0,"));
   expect_clean(replaced(replaced(lines, "MPI_Sendrecv", "pmpi_sendrecv_"), "MPI_DOUBLE", "mpi_double"));
-  expect_clean(
-      replaced(replaced(lines, "\"call\"", "\"Call\""), "\"dest\"", "\"unknown\":{\"a\":[]},\"DEST\""));
+  expect_clean(replaced(replaced(lines, "\"call\"", "\"Call\""), "\"dest\"", R"("unknown":{"a":[]},"DEST")"));
 }
 
 TEST_F(FileForms, per_rank_files_among_strays_or_joined_with_cat) {

@@ -23,7 +23,7 @@ std::string synopsis_of(const Command& command) {
     if ((option.traits & Option::kRequired) == 0) continue;
     const bool repeats = (option.traits & Option::kList) != 0;
     line += option.is_operand() ? fmt::format(" \\fI{}\\fR{}", option.names, repeats ? "..." : "")
-                                : fmt::format(" \\fB{}\\fR \\fI{}\\fR", roff(option.names), option.value);
+                                : fmt::format(R"( \fB{}\fR \fI{}\fR)", roff(option.names), option.value);
   }
   return line + "\n.br\n";
 }
@@ -105,6 +105,7 @@ complete -o default -o filenames -F _mpitrace_size {0}
 }  // namespace
 }  // namespace mpitrace::cli
 
+// NOLINTNEXTLINE(bugprone-exception-escape): whatever runs this fails, with the message
 int main(int argc, char** argv) {
   if (argc != 3) return 2;
   fmt::output_file(argv[1]).print("{}", mpitrace::cli::manual_page());

@@ -54,7 +54,7 @@ std::string verdict_text(const Comparison& comparison) {
 /// Those that exceed the tolerance are the last to be cut.
 Table change_table(std::string_view title, Changes changes, size_t most_rows) {
   const size_t left_out = changes.size() - std::min(changes.size(), most_rows);
-  std::ranges::stable_partition(changes, &Change::exceeds);
+  std::ranges::stable_sort(changes, std::greater<>(), &Change::exceeds);
   changes.resize(changes.size() - left_out);
   std::ranges::sort(changes);
   std::vector<Row> rows;

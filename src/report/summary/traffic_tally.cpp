@@ -33,8 +33,6 @@ void merge_rows(std::vector<NamedTraffic>& rows) {
 
 }  // namespace
 
-TrafficTally::TrafficTally(const Timeline& empty_timeline) : timeline_(empty_timeline) {}
-
 void TrafficTally::add(const Entry& entry, const Transfer& operation, const Traffic& traffic) {
   if (entry.call_id >= by_call_.size()) by_call_.resize(entry.call_id + 1);
   by_call_[entry.call_id][static_cast<size_t>(operation.kind)] += traffic;

@@ -9,7 +9,7 @@ namespace mpitrace {
 /// One worker's sums by function, datatype, communicator, site, file, size and time.
 class TrafficTally {
  public:
-  explicit TrafficTally(const Timeline& empty_timeline);
+  explicit TrafficTally(Timeline empty_timeline) : timeline_(std::move(empty_timeline)) {}
 
   /// `traffic` is what `operation` adds. Only the first of a call's operations of a kind counts the call.
   void add(const Entry& entry, const Transfer& operation, const Traffic& traffic);

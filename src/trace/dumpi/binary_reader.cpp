@@ -102,7 +102,7 @@ class BinarySource {
  private:
   /// DUMPI takes a negative length, such as an outcount of MPI_UNDEFINED, for none.
   size_t length() {
-    const int32_t length = take<int32_t>();
+    const auto length = take<int32_t>();
     if (length > static_cast<int32_t>(kMostArrayLength))
       throw BadRecord(fmt::format("an array claims {} elements", length));
     return std::max(length, 0);

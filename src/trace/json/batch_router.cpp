@@ -68,7 +68,7 @@ void BatchRouter::take(JsonEvent& event) {
     only_rank_ = {};
     in_document_ = event.type == JsonEvent::Type::kDocumentStart;
   } else {
-    event.message = "an element of \"calls\" has no \"call\"";
+    event.message = R"(an element of "calls" has no "call")";
     return take_damage(event);
   }
   if (!event.header.problems.empty()) damaged_ = true;

@@ -139,7 +139,7 @@ class JsonDecoder::Parser {
     if (element.get(object) != simdjson::SUCCESS) return "a call must be a JSON object";
     const Members members(object, vocabulary_);
     if (members.has(kCallKey) || members.has(kLostKey)) return decode_call(members, line, batch);
-    if (members.has(kArgsKey)) return "this object has \"args\" but no \"call\"";
+    if (members.has(kArgsKey)) return R"(this object has "args" but no "call")";
     if (members.has(kCallsKey)) return "\"calls\" must be an array";
     batch.add_event(JsonEvent::Type::kHeader, line).header = decode_header(object);
     return nullptr;
