@@ -14,8 +14,8 @@ foreach(layer support mpi trace replay report)
 endforeach()
 # GCC's default budget for inlining runs out in units this large, and doubles the time to decode JSON.
 target_compile_options(mpitrace PRIVATE $<$<CXX_COMPILER_ID:GNU>:--param=inline-unit-growth=300>)
-# Reading two fields that were just written one by one as a vector stalls the CPU.
-target_compile_options(mpitrace PRIVATE -fno-tree-slp-vectorize)
+# The hot loops run a few turns each, and reading two fields that were just written as one vector stalls the CPU.
+target_compile_options(mpitrace PRIVATE -fno-tree-vectorize -fno-tree-slp-vectorize)
 add_library(mpitrace::mpitrace ALIAS mpitrace)
 target_compile_features(mpitrace PUBLIC cxx_std_20)
 target_include_directories(mpitrace

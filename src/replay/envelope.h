@@ -7,18 +7,15 @@ namespace mpitrace {
 /// The arguments of a send or a receive, resolved. A persistent request keeps them for each start.
 struct Envelope {
   CommView view;
+  const CommIdentity* identity = nullptr;
   Context context = 0;
   RankArgument peer;
-  Figure tag;  ///< not applicable for MPI_ANY_TAG
+  Figure peer_in_world = Figure::unknown();  ///< unless the peer is a rank whose process is known
+  Figure tag;                                ///< not applicable for MPI_ANY_TAG
   Figure count;
   Figure bytes;  ///< of the whole buffer
   const Label* datatype = nullptr;
   Signature signature = kUnknownSignature;
-
-  /// Unknown for anything but a rank whose process is known.
-  Figure peer_in_world() const {
-    return peer.is == RankArgument::Is::kRank ? view.peers->world_rank(peer.comm_rank) : Figure::unknown();
-  }
 };
 
 /// Reads the count and the datatype of one side of a call. An overflow makes the bytes unknown.

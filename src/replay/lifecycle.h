@@ -11,7 +11,7 @@ class Lifecycle {
 
   /// For the calls that start and end MPI.
   void take(Rule rule);
-  void never_returned(Requests& requests);
+  [[gnu::noinline]] void never_returned(Requests& requests);
   /// For a tracer that was told not to record MPI_Finalize.
   void excuse_end() { --open_; }
   /// Reports a rank that is cut off.

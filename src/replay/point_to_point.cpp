@@ -11,33 +11,11 @@ void begin(const CommIdentity* comm, Transfer& transfer) {
 
 }  // namespace
 
-void PointToPoint::read_address(Role peer, Role tag, Envelope& envelope) {
-  envelope.view = context_.needed_comm().view;
-  envelope.context = envelope.view.comm->identity->id;
-  envelope.peer = context_.args.rank(peer, envelope.view.peers->size(), envelope.view.name());
-  const bool ignores_tag = envelope.peer.is == RankArgument::Is::kProcNull;
-  envelope.tag = ignores_tag ? context_.call[tag].figure().or_else({}) : context_.args.tag(tag);
-}
-
-Envelope PointToPoint::read_send() {
-  Envelope envelope;
-  read_address(Role::kDest, Role::kSendTag, envelope);
-  read_buffer(context_, types_, Role::kSendCount, Role::kSendType, envelope);
-  return envelope;
-}
-
-Envelope PointToPoint::read_receive() {
-  Envelope envelope;
-  read_address(Role::kSource, Role::kRecvTag, envelope);
-  read_buffer(context_, types_, Role::kRecvCount, Role::kRecvType, envelope);
-  return envelope;
-}
-
-Outcome PointToPoint::outcome_of_call() {
+const Outcome& PointToPoint::outcome_of_call() {
   if (context_.call.spec().form != Form::kBlocking) return outcomes_.take(context_.operation());
-  Outcome outcome = outcome_in(context_.call[Role::kStatus], context_.args);
-  outcome.never_completed = !context_.call.returned();
-  return outcome;
+  read_status(context_.call[Role::kStatus], context_.args, own_outcome_);
+  own_outcome_.never_completed = !context_.call.returned();
+  return own_outcome_;
 }
 
 void PointToPoint::track(Value request, Requests::Purpose purpose, const Envelope& envelope, uint16_t call_id,
@@ -54,47 +32,45 @@ void PointToPoint::track_call(Requests::Purpose purpose, const Envelope& envelop
 }
 
 void PointToPoint::send(Transfer& transfer) {
-  const Envelope envelope = read_send();
-  begin(envelope.view.comm->identity, transfer);
+  const Envelope& envelope = envelopes_.read_send();
+  begin(envelope.identity, transfer);
   sends.send(envelope, context_.operation(), transfer);
   track_call(Requests::Purpose::kSend, envelope);
 }
 
 void PointToPoint::receive(Transfer& transfer) {
-  const Envelope envelope = read_receive();
+  const Envelope& envelope = envelopes_.read_receive();
   if (context_.pass == Pass::kCollect) return track_call(Requests::Purpose::kReceive, envelope);
-  begin(envelope.view.comm->identity, transfer);
-  receives.deliver(receives.receive(envelope, outcome_of_call()), envelope, transfer);
+  begin(envelope.identity, transfer);
+  receives.receive_into(transfer, envelope, outcome_of_call());
 }
 
 void PointToPoint::send_and_receive(Transfer& transfer) {
-  const Envelope sent = read_send();
-  const Envelope received = read_receive();
-  begin(sent.view.comm->identity, transfer);
+  const Envelope& sent = envelopes_.read_send();
+  const Envelope& received = envelopes_.read_receive();
+  begin(sent.identity, transfer);
   sends.send(sent, context_.operation(), transfer);
   if (context_.pass == Pass::kCollect) return track_call(Requests::Purpose::kReceive, received);
-  receives.deliver(receives.receive(received, outcome_of_call()), received, transfer);
+  receives.receive_into(transfer, received, outcome_of_call());
 }
 
 bool PointToPoint::found_a_message() const { return context_.call[Role::kFlag].figure().value_or(1) != 0; }
 
 void PointToPoint::probe() {
-  Envelope envelope;
-  read_address(Role::kSource, Role::kRecvTag, envelope);
+  const Envelope envelope = envelopes_.read_probe();
   if (context_.pass == Pass::kAnnotate && found_a_message()) receives.note_probe(envelope, outcome_of_call());
 }
 
 /// The message is matched here, and counted at the call that gives it a buffer.
 void PointToPoint::matched_probe() {
-  Envelope envelope;
-  read_address(Role::kSource, Role::kRecvTag, envelope);
+  const Envelope envelope = envelopes_.read_probe();
   const Value handle = context_.call[Role::kMessage];
   if (!found_a_message() || handle.is(Symbol::kMessageNull)) return;
-  Probed probed{{}, envelope.view.comm->identity, context_.operation()};
+  Probed probed{{}, envelope.identity, context_.operation()};
   if (context_.pass != Pass::kCollect) {
     Outcome outcome = outcome_of_call();
     outcome.update(outcomes_.take(probed.operation));
-    probed.delivery = receives.receive(envelope, outcome);
+    receives.receive(envelope, outcome, probed.delivery);
   }
   if (handle.is_handle() && envelope.peer.is != RankArgument::Is::kProcNull) messages_[handle.key()] = probed;
 }
@@ -116,8 +92,7 @@ void PointToPoint::matched_receive(Transfer& transfer) {
   const CallSpec& spec = context_.call.spec();
   if (spec.form == Form::kNonblocking)
     track(context_.call[Role::kRequest], Requests::Purpose::kReceive, envelope, spec.id, probed.operation);
-  const Outcome status = outcome_in(context_.call[Role::kStatus], context_.args);
-  requests_.add_outcome(status, probed.operation);
+  const Outcome status = requests_.add_status(probed.operation);
   probed.delivery.bytes = probed.delivery.bytes.or_else(status.bytes).or_else(Figure::unknown());
   begin(probed.comm, transfer);
   receives.deliver(probed.delivery, envelope, transfer);
@@ -125,7 +100,7 @@ void PointToPoint::matched_receive(Transfer& transfer) {
 
 Envelope PointToPoint::read_persistent() {
   const bool is_send = context_.call.spec().rule == Rule::kSend;
-  Envelope envelope = is_send ? read_send() : read_receive();
+  Envelope envelope = is_send ? envelopes_.read_send() : envelopes_.read_receive();
   if (context_.call.spec().has(Role::kPartitions)) {
     // Partitioned requests pair up once, in the order they are made, and match nothing else.
     const KeyPair channel(envelope.context << 1 | (is_send ? 1 : 0),
@@ -139,12 +114,11 @@ void PointToPoint::start(const Envelope& envelope, const CallSpec& init, Value r
                          Transfer& transfer) {
   const OperationId operation = context_.operation(part);
   const bool is_send = init.rule == Rule::kSend;
-  begin(envelope.view.comm->identity, transfer);
+  begin(envelope.identity, transfer);
   track(request, is_send ? Requests::Purpose::kSend : Requests::Purpose::kReceive, envelope, init.id,
         operation);
   if (is_send) return sends.send(envelope, operation, transfer);
-  if (context_.pass != Pass::kCollect)
-    receives.deliver(receives.receive(envelope, outcomes_.take(operation)), envelope, transfer);
+  if (context_.pass != Pass::kCollect) receives.receive_into(transfer, envelope, outcomes_.take(operation));
 }
 
 }  // namespace mpitrace

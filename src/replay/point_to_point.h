@@ -1,5 +1,6 @@
 #pragma once
 
+#include "replay/envelope_reader.h"
 #include "replay/receives.h"
 #include "replay/requests.h"
 #include "replay/sends.h"
@@ -15,15 +16,16 @@ class PointToPoint {
         receives(context, std::move(count_receives)),
         context_(context),
         types_(types),
+        envelopes_(context, types),
         requests_(requests),
         outcomes_(outcomes) {}
 
   void send(Transfer& transfer);
   void receive(Transfer& transfer);
-  void send_and_receive(Transfer& transfer);
+  [[gnu::noinline]] void send_and_receive(Transfer& transfer);
   void probe();
   void matched_probe();
-  void matched_receive(Transfer& transfer);
+  [[gnu::noinline]] void matched_receive(Transfer& transfer);
 
   /// The arguments of a persistent request's `_init` call.
   Envelope read_persistent();
@@ -40,10 +42,7 @@ class PointToPoint {
     OperationId operation = 0;
   };
 
-  void read_address(Role peer, Role tag, Envelope& envelope);
-  Envelope read_send();
-  Envelope read_receive();
-  Outcome outcome_of_call();
+  const Outcome& outcome_of_call();
   void track(Value request, Requests::Purpose purpose, const Envelope& envelope, uint16_t call_id,
              OperationId operation);
   void track_call(Requests::Purpose purpose, const Envelope& envelope);
@@ -51,8 +50,10 @@ class PointToPoint {
 
   RankContext& context_;
   TypeRegistry& types_;
+  EnvelopeReader envelopes_;
   Requests& requests_;
   Outcomes::Reader& outcomes_;
+  Outcome own_outcome_;  // of a blocking call
   FlatMap<Probed> messages_;
   FlatMap<uint32_t, KeyPair> partitioned_pairs_;
 };

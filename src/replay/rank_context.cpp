@@ -10,6 +10,8 @@ RankContext::RankContext(SharedReplay& replay, Worker& own_worker, size_t own_sl
       rank(trace.ranks[slot]),
       pass(own_pass),
       notes(replay.notes[slot]),
+      cursor(trace.spool, trace.calls.segments_of(rank),
+             pass == Pass::kCount ? nullptr : trace.options.progress),
       reporter(trace, rank, call, pass == Pass::kAnnotate ? &worker.log : nullptr),
       args(call, replay.dialect, reporter),
       comms_(replay.pool, rank, slot),

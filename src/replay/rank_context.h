@@ -25,6 +25,7 @@ class RankContext {
   const Pass pass;
   RankNotes& notes;
 
+  RecordCursor cursor;
   Record call;
   Reporter reporter;  ///< muted in all passes but kAnnotate
   const Arguments args;
@@ -36,6 +37,9 @@ class RankContext {
   OperationId operation(size_t part = 0) const {
     return join_keys(reporter.index(), static_cast<int64_t>(part));
   }
+  /// While this stays the same, a record at one address has one meaning.
+  uint64_t era() const { return handle_changes_ - cursor.segments_left(); }
+  void note_handle_change() { ++handle_changes_; }
   void depend_on(const Mystery* cause) {
     if (cause != nullptr && mystery == nullptr) mystery = cause;
   }
@@ -58,6 +62,7 @@ class RankContext {
  private:
   HeldComm& stray_comm();
 
+  uint64_t handle_changes_ = 0;
   CommTable comms_;
   HeldComm unknown_comm_;
 };

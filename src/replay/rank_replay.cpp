@@ -12,6 +12,12 @@ Details& details_of(Entry& entry) {
   return *entry.details;
 }
 
+void clear(Entry& entry) {
+  static constexpr Transfer kNothing;
+  entry.transfer = kNothing;
+  entry.details.reset();
+}
+
 /// Only the first pass follows requests to their end.
 bool is_skipped(Rule rule, Pass pass) {
   return rule == Rule::kNoEffect ||
@@ -22,8 +28,7 @@ bool is_skipped(Rule rule, Pass pass) {
 
 RankReplay::RankReplay(SharedReplay& shared, Worker& worker, size_t slot, Pass pass)
     : context_(shared, worker, slot, pass),
-      cursor_(context_.trace.spool, context_.trace.calls.segments_of(context_.rank),
-              pass == Pass::kCount ? nullptr : context_.trace.options.progress),
+
       first_pass_reporter_(context_.trace, context_.rank, context_.call,
                            pass == Pass::kCollect ? &worker.log : nullptr),
       types_(context_),
@@ -47,15 +52,17 @@ RankReplay::RankReplay(SharedReplay& shared, Worker& worker, size_t slot, Pass p
 
 bool RankReplay::next(Entry& entry) {
   Record& call = context_.call;
-  while (cursor_.next(call)) {
+  while (context_.cursor.next(call)) {
     const CallSpec& spec = call.spec();
     const int64_t index = next_index_++;
     if (is_skipped(spec.rule, context_.pass) && call.returned()) continue;
-    context_.reporter.move_to(index, cursor_.file());
+    context_.reporter.move_to(index, context_.cursor.file());
     context_.mystery = nullptr;
-    entry.transfer = {};
-    entry.details.reset();
-    if (context_.pass == Pass::kCollect) note_for_later_passes();
+    if (context_.pass == Pass::kCollect) {
+      note_for_later_passes();
+    } else {
+      clear(entry);
+    }
     run_call(entry);
     if (context_.pass != Pass::kAnnotate) continue;
     if (context_.mystery != nullptr || entry.transfer.send_bytes.is_unknown()) explain_gaps(entry.transfer);
@@ -76,7 +83,7 @@ bool RankReplay::next(Entry& entry) {
 
 void RankReplay::note_for_later_passes() {
   const Record& call = context_.call;
-  first_pass_reporter_.move_to(context_.reporter.index(), cursor_.file());
+  first_pass_reporter_.move_to(context_.reporter.index(), context_.cursor.file());
   if (const Figure time = call.time(); time.known()) {
     context_.worker.earliest = std::min(context_.worker.earliest, *time);
     context_.worker.latest = std::max(context_.worker.latest, *time);
@@ -110,6 +117,7 @@ void RankReplay::run_call(Entry& entry) {
     default:
       break;
   }
+  if (context_.pass == Pass::kCollect) clear(entry);  // which the common calls never read
   if (!context_.reporter.attempt([&] { run_rare_call(entry); }) && entry.transfer.kind != Kind::kNone) {
     entry.transfer.send_bytes = entry.transfer.recv_bytes = Figure::unknown();
   }
@@ -124,6 +132,7 @@ void RankReplay::run_rare_call(Entry& entry) {
   const Rule rule = spec.rule;
   if (spec.kind == Kind::kCollective) return collective(entry);
   if (spec.kind == Kind::kRma) return windows_and_files_.access_window(entry.transfer);
+  if (rule != Rule::kStart && rule != Rule::kProbe && rule != Rule::kCommQuery) context_.note_handle_change();
   if (builds_communicator(rule)) return construct_communicator(entry);
   if (builds_datatype(rule)) {
     BuiltType built = construct_type(context_, types_);
@@ -328,6 +337,7 @@ void RankReplay::lose_calls(const CallSpec* lost) {
     point_to_point_.receives.lose_track();
   if (lost == nullptr || lost->kind == Kind::kCollective || lost->structural) order_.lose_track();
   if (context_.stray_handles == nullptr) {
+    context_.note_handle_change();
     context_.stray_handles = context_.worker.mystery(
         Code::kUnfollowed, "a handle appears that one of the calls missing from the trace may have made");
   }
@@ -383,7 +393,7 @@ void RankReplay::finish() {
     if (whole) types_.report_leaks();
     return point_to_point_.receives.report_left_overs();
   }
-  if (next_index_ > 0) first_pass_reporter_.move_to(next_index_ - 1, cursor_.file());
+  if (next_index_ > 0) first_pass_reporter_.move_to(next_index_ - 1, context_.cursor.file());
   lifecycle_.finish();
   requests_.finish();
   order_.finish();

@@ -14,7 +14,7 @@ class RankReplay {
   RankReplay(SharedReplay& shared, Worker& worker, size_t slot, Pass pass);
 
   /// Runs on to the next call that has an entry. False once the rank has ended.
-  bool next(Entry& entry);
+  [[gnu::flatten]] bool next(Entry& entry);
   /// Runs the whole of the first pass, and returns the rank's messages.
   std::vector<Segment> collect();
 
@@ -28,11 +28,11 @@ class RankReplay {
   };
 
   void run_call(Entry& entry);
-  void run_rare_call(Entry& entry);
+  [[gnu::noinline]] void run_rare_call(Entry& entry);
   void note_for_later_passes();
   void collective(Entry& entry);
   void take_collective(CollectivePart& part);
-  void make_persistent();
+  [[gnu::noinline]] void make_persistent();
   void start(Entry& entry);
   void start_one(Value request, size_t part, Transfer& transfer);
   void construct_communicator(Entry& entry);
@@ -41,12 +41,12 @@ class RankReplay {
   void pack(Entry& entry);
   void unknown_call(Entry& entry);
   void lose_calls(const CallSpec* lost);
-  void explain_gaps(const Transfer& transfer);
+  [[gnu::noinline]] void explain_gaps(const Transfer& transfer);
   ReceiveCensus count_receives();
-  void finish();
+  [[gnu::noinline]] void finish();
 
   RankContext context_;
-  RecordCursor cursor_;
+
   int64_t next_index_ = 0;
   bool finished_ = false;
   Reporter first_pass_reporter_;  // for what only that pass follows

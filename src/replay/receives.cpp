@@ -32,15 +32,16 @@ Receives::Receives(RankContext& context, std::function<ReceiveCensus()> count_re
   threaded_ = context.shared.post.correspondents[context.slot].threaded;
 }
 
-Receives::Delivery Receives::receive(const Envelope& envelope, const Outcome& outcome) {
+void Receives::receive(const Envelope& envelope, const Outcome& outcome, Delivery& delivery) {
+  const auto nothing_came = [&](Figure source) { delivery = {0, source, envelope.tag}; };
   const Is peer = envelope.peer.is;
-  const Figure named_source = envelope.peer_in_world();
+  const Figure named_source = envelope.peer_in_world;
   const bool may_be_null = peer == Is::kAnySourceOrProcNull || peer == Is::kLost;
   if (outcome.cancel == Outcome::Cancel::kWorked)
-    return {0, peer == Is::kRank ? named_source : Figure(), envelope.tag};
-  if (peer == Is::kProcNull || (may_be_null && shows_no_source(envelope, outcome)))
-    return {0, {}, envelope.tag};
-  if (peer == Is::kInvalid) return {Figure::unknown(), Figure::unknown(), envelope.tag};
+    return nothing_came(peer == Is::kRank ? named_source : Figure());
+  if (peer == Is::kProcNull || (may_be_null && shows_no_source(envelope, outcome))) return nothing_came({});
+  delivery.tag = envelope.tag;
+  if (peer == Is::kInvalid) return;
 
   const Group& senders = *envelope.view.peers;
   const bool status_has_source = outcome.source >= 0 && outcome.source < senders.size().value_or(kMostRanks);
@@ -53,34 +54,39 @@ Receives::Delivery Receives::receive(const Envelope& envelope, const Outcome& ou
   }
   const bool surely_took_one = status_has_source || outcome.bytes.value_or(0) > 0;
   pattern.optional = !surely_took_one && (may_be_null || outcome.cancel == Outcome::Cancel::kAsked);
-  if (context_.pass == Pass::kAnnotate) return match(envelope, pattern, outcome);
+  if (context_.pass == Pass::kAnnotate) {
+    if (!match(envelope, pattern, outcome, delivery))
+      nothing_came(peer == Is::kRank ? named_source : Figure());
+    return;
+  }
   pattern.optional = pattern.optional || outcome.never_completed;
   census_->add_receive(pattern);
-  return {};
 }
 
-Receives::Delivery Receives::match(const Envelope& envelope, Pattern pattern, const Outcome& outcome) {
+/// Returns false if no message came.
+bool Receives::match(const Envelope& envelope, Pattern& pattern, const Outcome& outcome, Delivery& delivery) {
   const Figure probed = probed_bytes_.known() ? probed_length(pattern) : Figure::unknown();
-  Delivery delivery{outcome.bytes.or_else(probed), pattern.source.or_else(Figure::unknown()),
-                    pattern.tag.or_else(Figure::unknown())};
+  delivery.bytes = outcome.bytes.or_else(probed);
+  delivery.source = pattern.source.or_else(Figure::unknown());
+  delivery.tag = pattern.tag.or_else(Figure::unknown());
   delivery.length_is_certain = delivery.bytes.known();
   if (envelope.view.comm == &context_.shared.pool.unknown() && context_.stray_handles == nullptr)
     lose_track();
   if (lost_everywhere_ || !envelope.view.comm->shared || !envelope.view.comm_rank.known() ||
       pattern.source.is_unknown()) {
     blind_contexts_[pattern.context] = true;
-    return delivery;
+    return true;
   }
-  const Figure nobody = envelope.peer.is == Is::kRank ? pattern.source : Figure();
+
   if (pattern.optional) {
     const ReceiveCensus::Verdict verdict = settle(pattern);
-    if (verdict == ReceiveCensus::Verdict::kTookNone) return {0, nobody, envelope.tag};
+    if (verdict == ReceiveCensus::Verdict::kTookNone) return false;
     pattern.optional = verdict == ReceiveCensus::Verdict::kOpen;
   }
   const Match match = inbox_->take(pattern);
-  if (match.is == Match::Is::kNone && pattern.optional) return {0, nobody, envelope.tag};
+  if (match.is == Match::Is::kNone && pattern.optional) return false;
   if (!threaded_) check_against_status(match, envelope, outcome);
-  if (!context_.call.returned()) return delivery;
+  if (!context_.call.returned()) return true;
   if (match.is == Match::Is::kCertain && !threaded_) {
     delivery.signature = match.signature;
     delivery.length_is_certain = true;
@@ -88,7 +94,7 @@ Receives::Delivery Receives::match(const Envelope& envelope, Pattern pattern, co
   delivery.bytes = delivery.bytes.or_else(match.bytes);
   delivery.source = delivery.source.or_else(match.source);
   delivery.tag = delivery.tag.or_else(match.tag);
-  return delivery;
+  return true;
 }
 
 ReceiveCensus::Verdict Receives::settle(const Pattern& pattern) {

@@ -23,7 +23,13 @@ class Receives {
   /// `count_receives` replays the rank again to fill a census.
   Receives(RankContext& context, std::function<ReceiveCensus()> count_receives);
 
-  Delivery receive(const Envelope& envelope, const Outcome& outcome);
+  /// `delivery` must be new.
+  void receive(const Envelope& envelope, const Outcome& outcome, Delivery& delivery);
+  void receive_into(Transfer& transfer, const Envelope& envelope, const Outcome& outcome) {
+    Delivery delivery;
+    receive(envelope, outcome, delivery);
+    deliver(delivery, envelope, transfer);
+  }
   /// Puts a delivery into the buffer of `envelope`, and the result into the receive side of `transfer`.
   void deliver(const Delivery& delivery, const Envelope& envelope, Transfer& transfer);
   /// A probe's status tells the length of the message that the next receive of its pattern takes.
@@ -36,11 +42,11 @@ class Receives {
   void report_left_overs();
 
  private:
-  Delivery match(const Envelope& envelope, Pattern pattern, const Outcome& outcome);
-  ReceiveCensus::Verdict settle(const Pattern& pattern);
+  bool match(const Envelope& envelope, Pattern& pattern, const Outcome& outcome, Delivery& delivery);
+  [[gnu::noinline]] ReceiveCensus::Verdict settle(const Pattern& pattern);
   void check_against_status(const Match& match, const Envelope& envelope, const Outcome& outcome);
   void check_length(Figure bytes, Figure source, const Envelope& envelope);
-  Figure probed_length(const Pattern& pattern);
+  [[gnu::noinline]] Figure probed_length(const Pattern& pattern);
 
   RankContext& context_;
   std::function<ReceiveCensus()> count_receives_;

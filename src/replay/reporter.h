@@ -27,16 +27,18 @@ class Reporter {
   void move_to(int64_t index, int32_t file) {
     index_ = index;
     file_ = file;
-    failed_ = false;
+    state_ = kSilent;
   }
 
   int64_t index() const { return index_; }
-  bool failed() const { return failed_; }
+  bool failed() const { return state_ == kFailed; }
+  /// Whether it has had nothing to say of this call.
+  bool is_silent() const { return state_ == kSilent; }
 
   /// `message()` is called only for the first of a kind, since a trace may repeat a fault millions of times.
   template <class Message>
   [[gnu::noinline]] void report(Severity severity, Code code, uint64_t subject, const Message& message) {
-    failed_ = failed_ || severity == Severity::kError;
+    state_ = std::max(state_, severity == Severity::kError ? kFailed : kRemarked);
     Diagnostic* first = log_ != nullptr ? log_->count(severity, code, subject, rank_, index_) : nullptr;
     if (first == nullptr) return;
     first->message = fmt::format("{}: {}", shorten(call_->name(), 80), message());
@@ -80,6 +82,8 @@ class Reporter {
   }
 
  private:
+  enum State : uint8_t { kSilent, kRemarked, kFailed };
+
   uint64_t subject_for(Role role) const { return join_keys(call_->spec().id, static_cast<int64_t>(role)); }
 
   const Trace* trace_;
@@ -88,7 +92,7 @@ class Reporter {
   const Record* call_;
   int64_t index_ = 0;
   int32_t file_ = 0;
-  bool failed_ = false;
+  State state_ = kSilent;
 };
 
 }  // namespace mpitrace

@@ -13,9 +13,9 @@ int32_t rank_or_tag_in(Value value) {
 
 }  // namespace
 
-Outcome outcome_in(Value status, const Arguments& args) {
-  Outcome outcome;
-  if (status.size() != kStatusFieldCount) return outcome;
+void read_status(Value status, const Arguments& args, Outcome& outcome) {
+  outcome = {};
+  if (status.size() != kStatusFieldCount) return;
   outcome.source = rank_or_tag_in(status[kStatusSource]);
   if (outcome.source < 0 && args.is(status[kStatusSource], Symbol::kProcNull))
     outcome.source = Outcome::kNoSource;
@@ -24,7 +24,6 @@ Outcome outcome_in(Value status, const Arguments& args) {
   if (const Figure cancelled = status[kStatusCancelled].figure(); cancelled.known()) {
     outcome.cancel = *cancelled != 0 ? Outcome::Cancel::kWorked : Outcome::Cancel::kFailed;
   }
-  return outcome;
 }
 
 void Requests::add_outcome(Outcome outcome, OperationId operation) {
@@ -33,15 +32,22 @@ void Requests::add_outcome(Outcome outcome, OperationId operation) {
     context_.notes.outcomes.add(outcome, context_.shared.trace->spool);
 }
 
-void Requests::start_without_handle(const Request& request) {
-  lacks_handles_ = true;
-  if (request.purpose == Purpose::kReceive) leave_open(request);
+Outcome Requests::add_status(OperationId operation) {
+  Outcome outcome;
+  read_status(context_.call[Role::kStatus], context_.args, outcome);
+  add_outcome(outcome, operation);
+  return outcome;
 }
 
-void Requests::leave_open(const Request& request) {
+void Requests::start_without_handle(Purpose purpose, OperationId operation) {
+  lacks_handles_ = true;
+  if (purpose == Purpose::kReceive) leave_open(operation);
+}
+
+void Requests::leave_open(OperationId operation) {
   Outcome open;
   open.never_completed = true;
-  add_outcome(open, request.operation);
+  add_outcome(open, operation);
 }
 
 void Requests::meet_stray(Value handle, Role role) {
@@ -63,7 +69,8 @@ void Requests::complete_one(Value handle, Value status, Role role, bool keeps_re
   Request* request = handle.is_handle() ? active_.find(handle.key()) : nullptr;
   if (request == nullptr) return meet_stray(handle, role);
   if (status.is_given()) {
-    const Outcome outcome = outcome_in(status, context_.args);
+    Outcome outcome;
+    read_status(status, context_.args, outcome);
     if (request->purpose >= Purpose::kReceive) add_outcome(outcome, request->operation);
     // The rest of a send's status is undefined, and so is this part unless it was cancelled.
     if (request->purpose == Purpose::kSend && outcome.cancel != Outcome::Cancel::kNotAsked &&
@@ -124,7 +131,7 @@ void Requests::cancel() {
 void Requests::free() {
   const Value handle = context_.call[Role::kRequest];
   const Request* request = handle.is_handle() ? active_.find(handle.key()) : nullptr;
-  if (request != nullptr && request->purpose == Purpose::kReceive) leave_open(*request);
+  if (request != nullptr && request->purpose == Purpose::kReceive) leave_open(request->operation);
   complete_one(handle, Value(), Role::kRequest, false);
   persistent_.erase(handle.key());
 }
@@ -149,7 +156,7 @@ std::string Requests::describe_awaited() {
 
 void Requests::finish() {
   active_.for_each([&](uint64_t /*handle*/, const Request& request) {
-    if (request.purpose == Purpose::kReceive) leave_open(request);
+    if (request.purpose == Purpose::kReceive) leave_open(request.operation);
   });
   context_.notes.outcomes.finish(context_.shared.trace->spool);
 }

@@ -4,8 +4,9 @@
 
 namespace mpitrace {
 
-/// What a `status` argument says.
-Outcome outcome_in(Value status, const Arguments& args);
+/// Sets `outcome` to what a `status` argument says. Copying a struct that was just filled stalls the CPU, so
+/// the hot path fills them in place.
+void read_status(Value status, const Arguments& args, Outcome& outcome);
 
 /// Follows one rank's requests from start to completion, in the pass that collects outcomes.
 class Requests {
@@ -29,16 +30,16 @@ class Requests {
 
   void start(Value handle, const Request& request) {
     if (context_.pass != Pass::kCollect) return;
-    if (!handle.is_handle()) return start_without_handle(request);
+    if (!handle.is_handle()) return start_without_handle(request.purpose, request.operation);
     Request& active = active_[handle.key()];
-    if (active.purpose == Purpose::kReceive) leave_open(active);
-    const uint32_t copies = active.copies;
-    active = request;
-    active.copies = copies + 1;
+    if (active.purpose == Purpose::kReceive) leave_open(active.operation);
+    active = {request.operation, active.copies + 1, request.call_id, request.purpose, false,
+              request.peer,      request.tag};
   }
   /// A persistent request may be waited for while it isn't active.
   void note_persistent(Value handle) { persistent_[handle.key()] = true; }
-  void add_outcome(Outcome outcome, OperationId operation);
+  /// Files the `status` of the call at hand under an earlier operation, and returns it.
+  Outcome add_status(OperationId operation);
 
   /// For any Wait or Test, and for MPI_Request_get_status, which leaves the request active.
   void complete(bool keeps_request);
@@ -49,10 +50,11 @@ class Requests {
   void finish();
 
  private:
-  void start_without_handle(const Request& request);
+  [[gnu::noinline]] void add_outcome(Outcome outcome, OperationId operation);
+  [[gnu::noinline]] void start_without_handle(Purpose purpose, OperationId operation);
   void complete_one(Value handle, Value status, Role role, bool keeps_request);
-  void leave_open(const Request& request);
-  void meet_stray(Value handle, Role role);
+  [[gnu::noinline]] void leave_open(OperationId operation);
+  [[gnu::noinline]] void meet_stray(Value handle, Role role);
 
   RankContext& context_;
   Reporter& reporter_;

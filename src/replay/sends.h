@@ -18,7 +18,7 @@ class Sends {
     transfer.tag = envelope.tag;
     transfer.send_bytes = 0;
     if (envelope.peer.is == RankArgument::Is::kProcNull) return;
-    transfer.dest = envelope.peer_in_world();
+    transfer.dest = envelope.peer_in_world;
     if (context_.pass == Pass::kCollect) return post(envelope, transfer.dest, operation);
     const Outcome::Cancel* cancel = facts_.cancelled_sends.find(operation);
     if (cancel != nullptr && *cancel == Outcome::Cancel::kWorked) return;
@@ -37,12 +37,12 @@ class Sends {
     if (!context_.trace.slot_of(*dest)) return;
     const bool follows_a_loss = lost_everywhere_ || lost_in_.find(envelope.context) != nullptr;
     outbox_.post(static_cast<int32_t>(*dest),
-                 Message{envelope.bytes, envelope.context, operation, static_cast<int32_t>(*envelope.tag),
-                         envelope.signature, follows_a_loss});
+                 Message{follows_a_loss ? Figure::unknown() : envelope.bytes, envelope.context, operation,
+                         static_cast<int32_t>(*envelope.tag), envelope.signature, follows_a_loss});
   }
 
   /// A message that can't be delivered may still be one that a receive of the trace took.
-  void note_loss(const Envelope& envelope) {
+  [[gnu::noinline]] void note_loss(const Envelope& envelope) {
     const bool comm_is_lost =
         envelope.view.comm == &context_.shared.pool.unknown() && context_.stray_handles == nullptr;
     if (comm_is_lost) lose_track();

@@ -84,15 +84,18 @@ void WindowsAndFiles::access_file(Transfer& transfer) {
   if (spec.form == Form::kNonblocking && !spec.has(Role::kRequest)) file.split_read = context_.operation();
   if (context_.pass == Pass::kCollect) return;
   // A read that meets the end of the file is short.
-  const Outcome outcome = spec.form == Form::kBlocking
-                              ? outcome_in(context_.call[Role::kStatus], context_.args)
-                              : outcomes_.take(context_.operation());
+  Outcome outcome;
+  if (spec.form == Form::kBlocking) {
+    read_status(context_.call[Role::kStatus], context_.args, outcome);
+  } else {
+    outcome = outcomes_.take(context_.operation());
+  }
   transfer.recv_bytes = outcome.bytes.or_else(transfer.recv_bytes);
 }
 
 void WindowsAndFiles::end_split_access() {
   if (const auto read = std::exchange(opened().split_read, std::nullopt)) {
-    requests_.add_outcome(outcome_in(context_.call[Role::kStatus], context_.args), *read);
+    requests_.add_status(*read);
   }
 }
 

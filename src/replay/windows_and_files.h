@@ -17,7 +17,7 @@ class WindowsAndFiles {
   void touch() { opened(); }
 
   void access_window(Transfer& transfer);
-  void access_file(Transfer& transfer);
+  [[gnu::noinline]] void access_file(Transfer& transfer);
   void end_split_access();
   void set_view(Entry& entry);
   void get_view();

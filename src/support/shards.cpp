@@ -57,6 +57,7 @@ void ShardWriter::flush() {
     position_of_key_.clear();
   }
   buffered_words_ = 0;
+  ++flushes_;
   current_ = nullptr;
 }
 

@@ -30,6 +30,8 @@ class ShardWriter {
 
   /// Stores all that is buffered, so that later items of any key come after it.
   void flush();
+  /// Each flush empties the streams.
+  uint32_t flushes() const { return flushes_; }
   /// Gives the items stored under `from` since the last renaming to `to`.
   void rename(int32_t from, int32_t to);
   const std::vector<Segment>& stored() const { return segments_; }
@@ -54,6 +56,7 @@ class ShardWriter {
   size_t current_limit_ = 0;
   std::vector<Segment> segments_;
   size_t renamed_count_ = 0;
+  uint32_t flushes_ = 0;
 };
 
 /// Every writer's segments, by key and then in the writers' order.

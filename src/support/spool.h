@@ -26,9 +26,9 @@ void put_item(Buffer<Word>& words, const Item& item) {
 }
 
 template <class Item>
-Item item_at(const Word* words) {
+Item item_at(const void* bytes) {
   Item item;
-  std::memcpy(static_cast<void*>(&item), words, sizeof item);
+  std::memcpy(static_cast<void*>(&item), bytes, sizeof item);
   return item;
 }
 

@@ -18,10 +18,9 @@ FileReading::FileReading(Trace& trace, const TraceFile& file, int32_t position, 
       calls_(trace.spool, position),
       structure_(trace.spool, position) {}
 
-void FileReading::copy_to_structure(int32_t rank, Words record) {
+void FileReading::copy_to_structure(int32_t rank, const Word* record) {
   Buffer<Word>& copies = structure_.stream(rank);
-  copies.append(record.data(), record.size());
-  repeats_.shorten_last(copies, copies.size() - record.size(), ~rank);
+  repeats_.put(copies, copies.size(), record, ~rank);
 }
 
 void FileReading::add_lost(int32_t rank, const CallSpec* call, int64_t count, Figure line) {

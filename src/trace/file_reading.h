@@ -38,12 +38,28 @@ class FileReading {
   unsigned threads() const { return threads_; }
   bool keeps_everything() const { return keeps_everything_; }
 
+  /// Where a record lies in its rank's stream.
+  struct Place {
+    uint32_t start = 0;
+    uint32_t flushes = 0;
+  };
+
   /// Where to build a rank's next record. `added` must follow, with the buffer's size before it.
   Buffer<Word>& stream(int32_t rank) { return calls_.stream(rank); }
-  void added(int32_t rank, Buffer<Word>& stream, size_t start) {
-    const Words record = stream.items().subspan(start);
-    if (table_[Record::id_of(record.data())].structural) copy_to_structure(rank, record);
-    repeats_.shorten_last(stream, start, rank);
+  Place added(int32_t rank, Buffer<Word>& stream, size_t start) {
+    return put(rank, stream, start, stream.data() + start);
+  }
+  /// Adds a record that was built elsewhere.
+  void add(int32_t rank, const Word* record) {
+    Buffer<Word>& records = stream(rank);
+    put(rank, records, records.size(), record);
+  }
+  /// Adds a call that is like an earlier one but for its time, if that is still near. It must not be
+  /// structural.
+  bool add_repeat(int32_t rank, Place original, Figure time) {
+    Buffer<Word>& records = stream(rank);
+    return original.flushes == calls_.flushes() &&
+           put_repeat(records, records.size(), original.start, *time, 0);
   }
   void add_lost(int32_t rank, const CallSpec* call, int64_t count, Figure line = {});
 
@@ -59,7 +75,11 @@ class FileReading {
   FileContents finish();
 
  private:
-  void copy_to_structure(int32_t rank, Words record);
+  Place put(int32_t rank, Buffer<Word>& stream, size_t start, const Word* record) {
+    if (table_[Record::id_of(record)].structural) copy_to_structure(rank, record);
+    return {static_cast<uint32_t>(repeats_.put(stream, start, record, rank)), calls_.flushes()};
+  }
+  void copy_to_structure(int32_t rank, const Word* record);
 
   const TraceFile& file_;
   unsigned threads_;
@@ -73,6 +93,6 @@ class FileReading {
 };
 
 /// Throws LimitExceeded for a rank past the limit.
-int32_t rank_within_limit(int64_t rank);
+[[gnu::noinline]] int32_t rank_within_limit(int64_t rank);
 
 }  // namespace mpitrace

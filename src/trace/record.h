@@ -128,6 +128,14 @@ class Record {
     return static_cast<uint32_t>(*words) / kLine % 4;
   }
 
+  // For a record that has them.
+  static uint32_t line_of(const Word* words) { return static_cast<uint32_t>(words[length_of(words) - 1]); }
+  static uint64_t time_of(const Word* words) {
+    return item_at<uint64_t>(words + length_of(words) - words_of_time_and_line(words));
+  }
+
+  /// A repeat has those of its original.
+  const Word* words() const { return words_; }
   const CallSpec& spec() const { return *spec_; }
   Value operator[](Role role) const {
     const uint8_t slot = spec_->slot_of(role);
@@ -135,14 +143,8 @@ class Record {
   }
 
   bool returned() const { return !has(kNeverReturned); }
-  Figure line() const {
-    return has(kLine) ? Figure(static_cast<uint32_t>(end()[-1]) + lines_after_) : Figure();
-  }
-  Figure time() const {
-    return has(kTime)
-               ? static_cast<int64_t>(item_at<uint64_t>(end() - words_of_time_and_line(words_)) + time_after_)
-               : Figure();
-  }
+  Figure line() const { return has(kLine) ? Figure(line_of(words_) + lines_after_) : Figure(); }
+  Figure time() const { return has(kTime) ? static_cast<int64_t>(time_of(words_) + time_after_) : Figure(); }
   Value site() const { return field(kSite); }
   Value thread() const { return field(kThread); }
   Value remark(Remark which) const { return field(kRemarks).at(which); }

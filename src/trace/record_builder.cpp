@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <cmath>
-
 #include "trace/limits.h"
 
 namespace mpitrace {
@@ -56,16 +54,6 @@ void RecordBuilder::finish_long(uint32_t head) {
   std::memmove(record + 2, record + 1, (length - 2) * sizeof(Word));
   record[0] = static_cast<Word>(head | Record::kLong);
   record[1] = static_cast<Word>(length);
-}
-
-Figure nanoseconds_of(double seconds) {
-  const double magnitude = std::abs(seconds);
-  if (!(magnitude < 9e9)) return {};
-  const auto whole = static_cast<int64_t>(magnitude);
-  const int64_t unit = whole < kMostSecondsWithNanoseconds ? 1 : 1000;
-  const double units = (magnitude - static_cast<double>(whole)) * (unit == 1 ? 1e9 : 1e6);
-  const int64_t nanoseconds = whole * 1'000'000'000 + (static_cast<int64_t>(2 * units) + 1) / 2 * unit;
-  return seconds < 0 ? -nanoseconds : nanoseconds;
 }
 
 void add_lost_calls(Buffer<Word>& out, const CallSpec* call, int64_t count, Figure line) {

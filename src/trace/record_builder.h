@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 
 #include "trace/record.h"
 
@@ -35,16 +36,16 @@ class RecordBuilder {
     const bool plain = value >= cell::kFirstPlain && value <= std::numeric_limits<Word>::max();
     return plain ? static_cast<Word>(value) : wide(value);
   }
-  Word text(std::string_view text);
+  [[gnu::noinline]] Word text(std::string_view text);
 
   struct Array {
     Word cell;
     size_t first_place;
   };
   /// Its elements start out absent.
-  Array array(size_t length);
+  [[gnu::noinline]] Array array(size_t length);
 
-  void set_remark(RecordFields& fields, Remark which, Word value);
+  [[gnu::noinline]] void set_remark(RecordFields& fields, Remark which, Word value);
 
   void finish(const RecordFields& fields) {
     uint32_t head = id_ | (fields.returned ? 0U : uint32_t{Record::kNeverReturned});
@@ -76,17 +77,22 @@ class RecordBuilder {
  private:
   Word add_to_heap(cell::HeapKind kind, size_t length, size_t words);
   Word wide(int64_t value);
-  void finish_long(uint32_t head);
+  [[gnu::noinline]] void finish_long(uint32_t head);
 
   Buffer<Word>& out_;
   size_t start_;
   uint16_t id_;
 };
 
+constexpr int64_t kMostSecondsWithNanoseconds = int64_t{1} << 22;
+
 /// Seconds as whole nanoseconds, or not applicable if 64 bits can't hold them. Past 2^22 seconds a
 /// double has no nanoseconds to give, so such a time is rounded to microseconds.
-Figure nanoseconds_of(double seconds);
-constexpr int64_t kMostSecondsWithNanoseconds = int64_t{1} << 22;
+inline Figure nanoseconds_of(double seconds) {
+  const auto rounded = [](double value) { return static_cast<int64_t>(value + std::copysign(0.5, value)); };
+  if (std::abs(seconds) < kMostSecondsWithNanoseconds) return rounded(seconds * 1e9);
+  return std::abs(seconds) < 9e9 ? rounded(seconds * 1e6) * 1000 : Figure();
+}
 
 /// Appends a record for missing calls. `call` and `count` say what is known of them.
 void add_lost_calls(Buffer<Word>& out, const CallSpec* call, int64_t count, Figure line = {});

@@ -6,6 +6,7 @@
 #include <array>
 #include <bit>
 
+#include "mpitrace/support/flat_map.h"
 #include "trace/record.h"
 
 namespace mpitrace {
@@ -30,44 +31,60 @@ inline const Word* read_record(const Word* at, const CallSpec* table, Record& re
   return at + (has_time ? 2 : 1);
 }
 
+/// Ends `stream` at `start` with a repeat of the record at `original_start`, unless that is too far away.
+/// `time` and `line` count only if the original has them.
+inline bool put_repeat(Buffer<Word>& stream, size_t start, size_t original_start, uint64_t time,
+                       uint32_t line) {
+  const Word* original = stream.data() + original_start;
+  const bool has_time = (*original & Record::kTime) != 0;
+  const uint32_t lines = (*original & Record::kLine) != 0 ? line - Record::line_of(original) : 0;
+  const auto elapsed = static_cast<int64_t>(has_time ? time - Record::time_of(original) : 0);
+  const size_t distance = start - original_start;
+  if (distance > repeat::kMostDistance || lines > repeat::kMostLines || elapsed != static_cast<Word>(elapsed))
+    return false;
+  stream.truncate(start);
+  Word* words = stream.room(2);
+  words[0] = static_cast<Word>(repeat::kMark | lines << repeat::kDistanceBits | distance);
+  words[1] = static_cast<Word>(elapsed);
+  stream.keep(words + (has_time ? 2 : 1));
+  return true;
+}
+
 class RepeatFinder {
  public:
-  /// Replaces the last record of a stream, which begins at `start`, with a repeat if it can.
-  /// Streams with different keys may share a finder.
-  void shorten_last(Buffer<Word>& stream, size_t start, int32_t key) {
-    Word* record = stream.data() + start;
-    const size_t length = stream.size() - start;
+  /// Ends `stream` at `start` with a record, or with a repeat of it if it can. The record may already lie
+  /// there. Returns where its original begins, which may be `start`. Streams with different keys may share a
+  /// finder.
+  size_t put(Buffer<Word>& stream, size_t start, const Word* record, int32_t key) {
+    const size_t length = Record::length_of(record);
     const size_t same_words = length - Record::words_of_time_and_line(record);
     auto hash = static_cast<uint64_t>(key);
-    for (size_t i = 0; i < same_words; ++i) hash = std::rotl(hash, 11) + static_cast<uint32_t>(record[i]);
-    uint32_t& earlier = starts_[(hash * 0x9e3779b97f4a7c15ULL) >> (64 - kSlotBits)];
+    for_each_pair(same_words, [&](size_t i) { hash = std::rotl(hash, 11) + item_at<uint64_t>(record + i); });
+    uint32_t& earlier = starts_[mix_bits(hash + *record) >> (64 - kSlotBits)];
 
     // The slot may be stale. That does no harm, since whatever is there must match word for word.
-    const size_t distance = start - earlier;
-    if (distance >= length && distance <= repeat::kMostDistance && earlier < start) {
-      const Word* original = record - distance;
-      size_t same = 0;
-      while (same < same_words && original[same] == record[same]) ++same;
-      if (same == same_words && replace(stream, record, original, same_words)) return;
+    if (earlier + length <= start) {
+      const Word* original = stream.data() + earlier;
+      uint64_t differences = static_cast<uint32_t>(*record ^ *original);
+      for_each_pair(same_words, [&](size_t i) {
+        differences |= item_at<uint64_t>(record + i) ^ item_at<uint64_t>(original + i);
+      });
+      if (differences == 0 &&
+          put_repeat(stream, start, earlier, (*record & Record::kTime) != 0 ? Record::time_of(record) : 0,
+                     Record::line_of(record)))
+        return earlier;
     }
-    earlier = static_cast<uint32_t>(start);
+    if (stream.size() == start) stream.append(record, length);
+    return earlier = static_cast<uint32_t>(start);
   }
 
  private:
   static constexpr int kSlotBits = 11;
 
-  static bool replace(Buffer<Word>& stream, Word* record, const Word* original, size_t same_words) {
-    const bool has_time = (*record & Record::kTime) != 0;
-    const size_t line_at = same_words + (has_time ? 2 : 0);
-    const uint32_t lines =
-        (*record & Record::kLine) != 0 ? static_cast<uint32_t>(record[line_at]) - original[line_at] : 0;
-    const uint64_t time =
-        has_time ? item_at<uint64_t>(record + same_words) - item_at<uint64_t>(original + same_words) : 0;
-    if (lines > repeat::kMostLines || static_cast<int64_t>(time) != static_cast<Word>(time)) return false;
-    *record = static_cast<Word>(repeat::kMark | lines << repeat::kDistanceBits | (record - original));
-    if (has_time) record[1] = static_cast<Word>(time);
-    stream.keep(record + (has_time ? 2 : 1));
-    return true;
+  /// The pairs cover all words but perhaps the first.
+  template <class Visit>
+  static void for_each_pair(size_t words, const Visit& visit) {
+    for (size_t i = words % 2; i < words; i += 2) visit(i);
   }
 
   std::array<uint32_t, size_t{1} << kSlotBits> starts_{};

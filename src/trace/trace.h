@@ -63,6 +63,8 @@ class RecordCursor {
 
   /// The place in Trace::files of the last record's file.
   int32_t file() const { return file_; }
+  /// When this changes, other records may lie where earlier ones did.
+  size_t segments_left() const { return segments_.size(); }
 
  private:
   bool open_next_segment();

@@ -128,5 +128,41 @@ TEST(PointToPoint, a_raw_source_means_what_the_library_says) {
   EXPECT_THAT(analyze(calls).message("ambiguous-value"), HasSubstr("--impl"));
 }
 
+TEST(PointToPoint, a_repeated_send_follows_its_handles_as_they_change) {
+  const std::string send = "\n0 Send count=1 datatype=t dest=0 tag=0 comm=c";
+  const Report report = analyze(R"({"world_size": 2}
+    0-1 Comm_dup newcomm=c
+    0 Type_contiguous count=2 oldtype=MPI_INT newtype=t)" +
+                                send + send + R"(
+    0 Type_free datatype=t
+    0 Type_contiguous count=3 oldtype=MPI_INT newtype=t
+    0 Type_commit datatype=t)" + send +
+                                send + R"(
+    0-1 Comm_free comm=c
+    0 Comm_split color=0 key=1 newcomm=c
+    1 Comm_split color=0 key=0 newcomm=c)" +
+                                send);
+  EXPECT_EQ(report.column("send_bytes"), value_of("[8, 8, 12, 12, 12]"));
+  EXPECT_EQ(report.column("dest"), value_of("[0, 0, 0, 0, 1]"));
+  EXPECT_THAT(report["diagnostics"], ::testing::Contains(::testing::Truly([](const Json& found) {
+                return found["code"] == "uncommitted-type" && found["count"] == 2;
+              })));
+}
+
+TEST(PointToPoint, calls_read_back_from_disk_are_not_taken_for_earlier_ones) {
+  std::string trace;
+  int64_t bytes = 0;
+  for (int count = 1; count <= 30'000; bytes += count++) {
+    trace +=
+        R"({"call":"MPI_Send","args":{"datatype":"MPI_BYTE","dest":1,"tag":0,"comm":"MPI_COMM_WORLD","count":)";
+    trace += std::to_string(count) + "}}\n";
+  }
+  LoadOptions load;
+  load.memory_bytes = 0;
+  ReportOptions options;
+  options.calls = ReportOptions::Calls::kLeftOut;
+  EXPECT_EQ(Report(Scratch().write("t.jsonl", trace), load, options)["totals"]["p2p"]["send_bytes"], bytes);
+}
+
 }  // namespace
 }  // namespace mpitrace::test

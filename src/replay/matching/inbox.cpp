@@ -57,9 +57,9 @@ Match Inbox::take_from(int64_t source, const Pattern& pattern) {
   if (queue != nullptr && queue->messages.lane(pattern.tag.or_else({})) != nullptr)
     return take_from_queue(*queue, pattern);
   // Every doubt arises with the sender's messages all queued, so any that are left here are certain.
-  for (Message message; sender.stream.next(message);) {
-    if (fits(message, pattern)) return match_of(message, sender.rank, sender.facts->threaded);
-    enqueue(sender, message);
+  while (const Message* message = sender.stream.next()) {
+    if (fits(*message, pattern)) return match_of(*message, sender.rank, sender.facts->threaded);
+    enqueue(sender, *message);
   }
   return nothing_from(source, pattern);
 }
@@ -181,7 +181,7 @@ void Inbox::enqueue(Sender& sender, const Message& message) {
 }
 
 void Inbox::enqueue_rest(Sender& sender) {
-  for (Message message; sender.stream.next(message);) enqueue(sender, message);
+  while (const Message* message = sender.stream.next()) enqueue(sender, *message);
 }
 
 Inbox::Wildcards& Inbox::wildcards_in(Context context) {
@@ -215,15 +215,15 @@ bool Inbox::all_whole(const Group& senders) {
 void Inbox::for_each_message(const Visit& visit) const {
   for (const Sender& sender : senders_) {
     MessageStream stream(trace_.spool, sender.segments, *sender.facts, kMostWordsRead);
-    for (Message message; stream.next(message);) visit(sender.rank, message);
+    while (const Message* message = stream.next()) visit(sender.rank, *message);
   }
 }
 
 void Inbox::for_each_left_over(const Visit& visit) {
   for (Sender& sender : senders_) {
-    for (Message message; sender.stream.next(message);) {
-      if (!message.follows_a_loss && sender.stream.cancel_of(message) != Outcome::Cancel::kAsked)
-        visit(sender.rank, message);
+    while (const Message* message = sender.stream.next()) {
+      if (!message->follows_a_loss && sender.stream.cancel_of(*message) != Outcome::Cancel::kAsked)
+        visit(sender.rank, *message);
     }
   }
   for (const std::unique_ptr<Queue>& queue : queues_) {

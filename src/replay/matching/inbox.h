@@ -81,12 +81,12 @@ class Inbox {
   };
 
   Match take_from(int64_t source, const Pattern& pattern);
-  Match take_from_queue(Queue& queue, const Pattern& pattern);
-  Match take_from_any(const Pattern& pattern);
+  [[gnu::noinline]] Match take_from_queue(Queue& queue, const Pattern& pattern);
+  [[gnu::noinline]] Match take_from_any(const Pattern& pattern);
   Figure agreed_bytes(Candidates& candidates, Figure tag, int64_t receives);
-  Match nothing_from(int64_t source, const Pattern& pattern) const;
-  void enqueue(Sender& sender, const Message& message);
-  void enqueue_rest(Sender& sender);
+  [[gnu::noinline]] Match nothing_from(int64_t source, const Pattern& pattern) const;
+  [[gnu::noinline]] void enqueue(Sender& sender, const Message& message);
+  [[gnu::noinline]] void enqueue_rest(Sender& sender);
   Queue* find_queue(Context context, int64_t source);
   Wildcards& wildcards_in(Context context);
   int64_t doubts_on(const Queue& queue, Figure tag) const;

@@ -23,11 +23,11 @@ class Outbox {
     Buffer<Word>& stream = writer_.stream(dest);
     const uint64_t calls = (message.operation >> 32) - (last.operation >> 32);
     const auto part = static_cast<Word>(message.operation);
-    if (message.context != last.context || message.signature != last.signature ||
-        message.follows_a_loss != last.follows_a_loss || calls >> (31 - kCallsShift) != 0 ||
+    if (message.context != last.context || message.signature != last.signature || message.follows_a_loss ||
+        last.follows_a_loss || calls >> (31 - kCallsShift) != 0 ||
         message.bytes != static_cast<Word>(*message.bytes)) {
       stream.push(kAllNew);
-      put_item(stream, message);
+      put_item(stream, last = message);
     } else {
       Word* const head = stream.room(4);
       Word* end = head + 1;
@@ -41,8 +41,10 @@ class Outbox {
       add(kNewTag, message.tag != last.tag, message.tag);
       add(kHasPart, part != 0, part);
       stream.keep(end);
+      last.bytes = message.bytes;
+      last.tag = message.tag;
+      last.operation = message.operation;
     }
-    last = message;
   }
 
   std::vector<Segment> finish() { return writer_.finish(); }
@@ -60,14 +62,13 @@ class MessageStream {
                 size_t most_words)
       : spool_(&spool), segments_(segments), sender_(&sender), most_words_(most_words) {}
 
-  bool next(Message& message) {
+  /// Null after the last.
+  const Message* next() {
     do {
-      if (unread_.empty() && segments_.empty()) return false;
+      if (unread_.empty() && segments_.empty()) return nullptr;
       read_changes();
     } while (cancel_of(last_) == Outcome::Cancel::kWorked);
-    message = last_;
-    if (message.follows_a_loss) message.bytes = Figure::unknown();
-    return true;
+    return &last_;
   }
 
   Outcome::Cancel cancel_of(const Message& message) const {

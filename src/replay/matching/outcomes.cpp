@@ -35,17 +35,16 @@ void Outcomes::finish(Spool& spool) {
   recent_ = std::vector<Outcome>();
 }
 
-Outcome Outcomes::Reader::look_up(OperationId operation) {
-  Outcome found;
+void Outcomes::Reader::look_up(OperationId operation) {
+  found_ = {};
   while (!unread_.empty() || next_block_ < outcomes_.blocks_.size()) {
     if (unread_.empty()) unread_ = spool_.read(outcomes_.blocks_[next_block_++], scratch_);
     const auto next = item_at<Outcome>(unread_.data());
     if (next.operation > operation) break;
-    if (next.operation == operation) found.update(next);
+    if (next.operation == operation) found_.update(next);
     unread_ = unread_.subspan(kWordsOf<Outcome>);
   }
-  if (const Outcome* late = outcomes_.late_.find(operation)) found.update(*late);
-  return found;
+  if (const Outcome* late = outcomes_.late_.find(operation)) found_.update(*late);
 }
 
 }  // namespace mpitrace

@@ -42,17 +42,21 @@ class Outcomes {
   class Reader {
    public:
     Reader(const Outcomes& outcomes, const Spool& spool) : outcomes_(outcomes), spool_(spool) {}
-    /// Operations must be asked for in ascending order.
-    Outcome take(OperationId operation) { return outcomes_.blocks_.empty() ? Outcome() : look_up(operation); }
+    /// Operations must be asked for in ascending order. The result lasts until the next is.
+    const Outcome& take(OperationId operation) {
+      if (!outcomes_.blocks_.empty()) look_up(operation);
+      return found_;
+    }
 
    private:
-    Outcome look_up(OperationId operation);
+    [[gnu::noinline]] void look_up(OperationId operation);
 
     const Outcomes& outcomes_;
     const Spool& spool_;
     size_t next_block_ = 0;
     Words unread_;
     Buffer<Word> scratch_;
+    Outcome found_;
   };
 
  private:

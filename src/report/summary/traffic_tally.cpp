@@ -33,26 +33,27 @@ void merge_rows(std::vector<NamedTraffic>& rows) {
 
 }  // namespace
 
-void TrafficTally::add(const Entry& entry, const Transfer& operation, const Traffic& traffic) {
-  if (entry.call_id >= by_call_.size()) by_call_.resize(entry.call_id + 1);
-  by_call_[entry.call_id][static_cast<size_t>(operation.kind)] += traffic;
-  (operation.comm != nullptr ? by_comm_[*operation.comm] : without_comm_) += traffic;
-  if (entry.site != nullptr) by_site_[*entry.site] += traffic;
-  if (operation.file != nullptr) by_file_[*operation.file] += traffic;
-  if (entry.time.known()) {
-    const uint64_t elapsed = static_cast<uint64_t>(*entry.time) - static_cast<uint64_t>(timeline_.start);
-    timeline_.slices[elapsed / static_cast<uint64_t>(timeline_.step)] += traffic;
+void TrafficTally::spread(const Pending& pending) {
+  const auto& [subjects, traffic] = pending;
+  if (subjects.kind == Kind::kNone) return;
+  if (subjects.call_id >= by_call_.size()) by_call_.resize(subjects.call_id + 1);
+  by_call_[subjects.call_id][static_cast<size_t>(subjects.kind)] += traffic;
+  (subjects.comm != nullptr ? by_comm_[*subjects.comm] : without_comm_) += traffic;
+  if (subjects.site != nullptr) by_site_[*subjects.site] += traffic;
+  if (subjects.file != nullptr) by_file_[*subjects.file] += traffic;
+  Traffic first_side = traffic;
+  if (subjects.recv_datatype != nullptr && subjects.recv_datatype != subjects.datatype) {
+    by_datatype_[*subjects.recv_datatype].recv_bytes += std::exchange(first_side.recv_bytes, {});
   }
-  add_by_datatype(operation, traffic);
-  add_by_size(operation, traffic);
+  (subjects.datatype != nullptr ? by_datatype_[*subjects.datatype] : without_datatype_) += first_side;
 }
 
-void TrafficTally::add_by_datatype(const Transfer& operation, const Traffic& traffic) {
-  Traffic first_side = traffic;
-  if (operation.recv_datatype != nullptr && operation.recv_datatype != operation.datatype) {
-    by_datatype_[*operation.recv_datatype].recv_bytes += std::exchange(first_side.recv_bytes, {});
-  }
-  (operation.datatype != nullptr ? by_datatype_[*operation.datatype] : without_datatype_) += first_side;
+/// It divides only when the slice changes.
+Traffic& TrafficTally::slice_at(int64_t time) {
+  const uint64_t elapsed = static_cast<uint64_t>(time) - static_cast<uint64_t>(timeline_.start);
+  const auto step = static_cast<uint64_t>(timeline_.step);
+  if (elapsed - last_slice_ * step >= step) last_slice_ = elapsed / step;
+  return timeline_.slices[last_slice_];
 }
 
 /// A message counts once, at its sender. Any other operation counts with its larger side.
@@ -66,7 +67,8 @@ void TrafficTally::add_by_size(const Transfer& operation, const Traffic& traffic
   bucket.send_bytes += traffic.send_bytes;
 }
 
-void TrafficTally::add_to(Summary& summary) const {
+void TrafficTally::add_to(Summary& summary) {
+  for (Pending& pending : pending_) spread(std::exchange(pending, {}));
   for (size_t id = 0; id < by_call_.size(); ++id) {
     for (size_t kind = 0; kind < kKindCount; ++kind) {
       if (by_call_[id][kind].calls > 0)

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "mpitrace/report/summary.h"
+#include "mpitrace/support/flat_map.h"
 
 namespace mpitrace {
 
@@ -12,9 +13,19 @@ class TrafficTally {
   explicit TrafficTally(Timeline empty_timeline) : timeline_(std::move(empty_timeline)) {}
 
   /// `traffic` is what `operation` adds. Only the first of a call's operations of a kind counts the call.
-  void add(const Entry& entry, const Transfer& operation, const Traffic& traffic);
+  void add(const Entry& entry, const Transfer& operation, const Traffic& traffic) {
+    const Subjects subjects{operation.comm, operation.datatype, operation.recv_datatype, operation.file,
+                            entry.site,     entry.call_id,      operation.kind};
+    const uint64_t hash = mix_bits(reinterpret_cast<uintptr_t>(subjects.datatype) +
+                                   reinterpret_cast<uintptr_t>(subjects.site) + subjects.call_id);
+    Pending& pending = pending_[hash >> (64 - kPendingBits)];
+    if (pending.subjects != subjects) spread(std::exchange(pending, {subjects, {}}));
+    pending.traffic += traffic;
+    if (entry.time.known()) slice_at(*entry.time) += traffic;
+    add_by_size(operation, traffic);
+  }
   /// Appends its rows. merge_named_rows then joins those of all workers.
-  void add_to(Summary& summary) const;
+  void add_to(Summary& summary);
 
  private:
   /// Sums for things that have dense ids.
@@ -33,9 +44,29 @@ class TrafficTally {
     std::vector<Row> rows;
   };
 
-  void add_by_datatype(const Transfer& operation, const Traffic& traffic);
+  /// The rows that an operation counts in.
+  struct Subjects {
+    const CommIdentity* comm = nullptr;
+    const Label* datatype = nullptr;
+    const Label* recv_datatype = nullptr;
+    const Label* file = nullptr;
+    const Label* site = nullptr;
+    uint16_t call_id = 0;
+    Kind kind = Kind::kNone;
+    bool operator==(const Subjects&) const = default;
+  };
+  /// Operations with the same subjects are summed here first, so that most cost one addition.
+  struct Pending {
+    Subjects subjects;
+    Traffic traffic;
+  };
+  static constexpr int kPendingBits = 7;
+
+  [[gnu::noinline]] void spread(const Pending& pending);
+  Traffic& slice_at(int64_t time);
   void add_by_size(const Transfer& operation, const Traffic& traffic);
 
+  std::array<Pending, size_t{1} << kPendingBits> pending_;
   std::vector<TrafficByKind> by_call_;
   ById<Label> by_datatype_;
   ById<Label> by_site_;
@@ -45,6 +76,7 @@ class TrafficTally {
   Traffic without_comm_;
   Histogram histogram_{};
   Timeline timeline_;
+  size_t last_slice_ = 0;
 };
 
 /// Joins rows of one name, and puts those with the most bytes first.

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include "trace/dumpi/readers.h"
+#include "trace/dumpi/recent_records.h"
 #include "trace/dumpi/translator.h"
 #include "trace/formats.h"
 #include "trace/limits.h"
@@ -51,10 +52,12 @@ class BinarySource {
   Preamble preamble(int32_t wall_time_offset) {
     Preamble preamble;
     mask_ = take<uint8_t>();
-    if ((mask_ & kHasThread) != 0) preamble.thread = take<uint16_t>();
-    if ((mask_ & kHasCpuTimes) != 0) take(12);
-    if ((mask_ & kHasWallTimes) != 0) {
-      const char* times = take(12);
+    preamble.has_times = (mask_ & kHasWallTimes) != 0;
+    const size_t times_at = ((mask_ & kHasThread) != 0 ? 2 : 0) + ((mask_ & kHasCpuTimes) != 0 ? 12 : 0);
+    const char* bytes = take(times_at + (preamble.has_times ? 12 : 0));
+    if ((mask_ & kHasThread) != 0) preamble.thread = big_endian<uint16_t>(bytes);
+    if (preamble.has_times) {
+      const char* times = bytes + times_at;
       preamble.start = {int64_t{wall_time_offset} + big_endian<uint16_t>(times),
                         big_endian<int32_t>(times + 2)};
       preamble.stop = {int64_t{wall_time_offset} + big_endian<uint16_t>(times + 6),
@@ -63,6 +66,10 @@ class BinarySource {
     if ((mask_ & kHasCounters) != 0) take(size_t{16} * take<uint8_t>());
     return preamble;
   }
+
+  uint8_t mask() const { return mask_; }
+  /// The next bytes, or null if fewer are at hand.
+  const char* peek(size_t count) const { return static_cast<size_t>(end_ - at_) >= count ? at_ : nullptr; }
 
   int64_t number(const Field& field) {
     if (field.wire == Wire::kInt32) return take<int32_t>();
@@ -215,32 +222,72 @@ bool read_trailer(const Trailer& trailer, Translator& translator, const std::str
   return true;
 }
 
-/// Returns what is wrong with the calls, or nothing.
-std::string read_calls(BinarySource& source, Translator& translator) {
-  const std::span<const RecordLayout> layouts = record_layouts();
-  uint64_t record_offset = 0;
-  try {
-    source.take(kDumpiMagic.size() + 4);  // and the offset of CPU times
-    const auto wall_time_offset = source.take<int32_t>();
-    while (true) {
-      record_offset = source.offset();
-      const auto kind = source.take<uint16_t>();
-      if (kind == kEndOfCalls) return "";
-      if (kind > kEndOfCalls || kind == kCallKinds)
-        throw BadRecord(fmt::format("{} is no call's number", kind));
-      translator.translate(layouts[kind], source.preamble(wall_time_offset), source);
+class CallReader {
+ public:
+  CallReader(BinarySource& source, Translator& translator) : source_(source), translator_(translator) {}
+
+  /// Returns what is wrong with the calls, or nothing.
+  std::string read() {
+    try {
+      source_.take(kDumpiMagic.size() + 4);  // and the offset of CPU times
+      wall_time_offset_ = source_.take<int32_t>();
+      do {
+        record_offset_ = source_.offset();
+      } while (read_record());
+      return "";
+    } catch (const BadRecord& bad) {
+      return fmt::format("at byte {}: {}", record_offset_, bad.what());
     }
-  } catch (const BadRecord& bad) {
-    return fmt::format("at byte {}: {}", record_offset, bad.what());
   }
-}
+
+ private:
+  bool read_record() {
+    const auto kind = source_.take<uint16_t>();
+    if (kind == kEndOfCalls) return false;
+    if (kind > kEndOfCalls || kind == kCallKinds)
+      throw BadRecord(fmt::format("{} is no call's number", kind));
+    const RecordLayout& layout = layouts_[kind];
+    const Preamble preamble = source_.preamble(wall_time_offset_);
+    const size_t length =
+        layout.usual_bytes - (layout.has_statuses && (source_.mask() & kHasStatuses) == 0 ? 4 : 0);
+    const char* fields = source_.peek(Fingerprint::kMostBytes);
+    if (fields == nullptr || length > Fingerprint::kMostBytes) {
+      translate(layout, preamble.thread, preamble.start, preamble.stop);
+      return true;
+    }
+    const Fingerprint fingerprint(preamble.thread << 24 | kind << 8 | source_.mask(), fields, length);
+    RecentRecords::Slot& slot = recent_->slot_for(fingerprint);
+    if (slot.fingerprint == fingerprint && translator_.repeat(slot.place, preamble)) {
+      source_.take(length);
+    } else {
+      const uint64_t start = source_.offset();
+      const auto place = translate(layout, preamble.thread, preamble.start, preamble.stop);
+      if (place && source_.offset() - start == length) slot = {fingerprint, *place};
+    }
+    return true;
+  }
+
+  /// Out of line, and with its arguments in registers, so that the loop over repeated records stays small.
+  [[gnu::noinline]] std::optional<FileReading::Place> translate(const RecordLayout& layout, int64_t thread,
+                                                                Timestamp start, Timestamp stop) {
+    return translator_.translate(layout, {{}, thread, start, stop, (source_.mask() & kHasWallTimes) != 0},
+                                 source_);
+  }
+
+  BinarySource& source_;
+  Translator& translator_;
+  const RecordLayout* layouts_ = record_layouts().data();
+  std::unique_ptr<RecentRecords> recent_ = std::make_unique<RecentRecords>();
+  int32_t wall_time_offset_ = 0;
+  uint64_t record_offset_ = 0;
+};
 
 }  // namespace
 
 void read_binary(FileReading& reading) {
   BinarySource source(reading.input());
   Translator translator(reading);
-  const std::string complaint = read_calls(source, translator);
+  const std::string complaint = CallReader(source, translator).read();
   if (!complaint.empty()) translator.report_damage(complaint);
   const std::string_view tail = source.tail();
   if (!read_trailer(Trailer(tail, source.offset()), translator, reading.input().name()) &&

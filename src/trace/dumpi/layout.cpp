@@ -267,6 +267,10 @@ class RowParser {
       Field& field = layout.fields.emplace_back(parse(token, layout.spec));
       field.decides_root = contains(row, "?") && (field.name == "root" || field.name.ends_with("commrank"));
     }
+    for (const Field& field : layout.fields) {
+      layout.usual_bytes += field.wire <= Wire::kInt64 ? size_t{1} << static_cast<int>(field.wire) : 4;
+      layout.has_statuses = layout.has_statuses || field.wire == Wire::kStatuses;
+    }
     if (layout.spec != nullptr) find_lost_slots(layout);
     return layout;
   }

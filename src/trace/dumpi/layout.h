@@ -58,6 +58,8 @@ struct RecordLayout {
   const CallSpec* spec = nullptr;  ///< null for the entry into, or exit from, a function of the program
   std::string name;
   std::vector<Field> fields;
+  size_t usual_bytes = 0;  ///< of its binary fields, if each list and string is empty
+  bool has_statuses = false;
   std::vector<uint8_t> lost_slots;  ///< of the arguments that DUMPI doesn't keep
 };
 

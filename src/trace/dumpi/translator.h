@@ -26,9 +26,10 @@ struct Timestamp {
 /// What precedes a record's fields.
 struct Preamble {
   Figure line;
-  int32_t thread = 0;
+  int64_t thread = 0;
   Timestamp start;  ///< zero if the run kept no times
   Timestamp stop;
+  bool has_times = false;
 };
 
 /// A record that can't be read. Its text says why.
@@ -48,9 +49,14 @@ class Translator {
  public:
   explicit Translator(FileReading& reading);
 
+  /// Returns the record's place, if `repeat` may stand for a later record with the same fields.
   template <class Source>
-  void translate(const RecordLayout& layout, const Preamble& preamble, Source& source) {
-    if (layout.spec == nullptr) return void(source.number(layout.fields[0]));
+  std::optional<FileReading::Place> translate(const RecordLayout& layout, const Preamble& preamble,
+                                              Source& source) {
+    if (layout.spec == nullptr) {
+      source.number(layout.fields[0]);
+      return std::nullopt;
+    }
     Buffer<Word>& stream = reading_.stream(rank_);
     const size_t start = stream.size();
     RecordBuilder builder(stream, *layout.spec);
@@ -65,13 +71,22 @@ class Translator {
     RecordFields fields;
     if (layout.spec->rule != Rule::kNoEffect || keeps_everything_) {
       fields.line = preamble.line;
-      if (preamble.thread != 0) fields.thread = preamble.thread;
+      if (preamble.thread != 0) fields.thread = builder.integer(preamble.thread);
       if (layout.spec->has_entry || keeps_everything_) fields.time = time_of(preamble.start);
       if (keeps_everything_) keep_the_rest(preamble, builder, fields);
     }
     builder.finish(fields);
     if (layout.spec->rule == Rule::kCommQuery) note_query(stream.data() + start);
-    reading_.added(rank_, stream, start);
+    const FileReading::Place place = reading_.added(rank_, stream, start);
+    const bool lacks_its_time = layout.spec->has_entry && !fields.time.known() && preamble.has_times;
+    return layout.spec->structural || keeps_everything_ || lacks_its_time ? std::nullopt
+                                                                          : std::optional(place);
+  }
+
+  /// Returns false if the record has to be translated after all.
+  bool repeat(FileReading::Place original, const Preamble& preamble) {
+    const Figure time = time_of(preamble.start);
+    return time.known() == preamble.has_times && reading_.add_repeat(rank_, original, time);
   }
 
   /// `sizes` is the table by datatype id, or empty if the file has none.

@@ -23,10 +23,7 @@ void BatchRouter::route_calls(Word* at, const Word* end) {
     if ((*record & Record::kLine) != 0) at[-1] = static_cast<Word>(at[-1] + line_);
     if (Record::id_of(record) == kLostCallsId) has_marked_loss_ = true;
     if (losses_ > 0) mark_losses(rank);
-    Buffer<Word>& stream = reading_.stream(rank);
-    const size_t start = stream.size();
-    stream.append(record, length);
-    reading_.added(rank, stream, start);
+    reading_.add(rank, record);
   }
 }
 

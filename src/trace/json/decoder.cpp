@@ -3,10 +3,8 @@
 #include <array>
 
 #include "mpitrace/mpi/group.h"
-#include "support/json_text.h"
-#include "support/name_table.h"
 #include "trace/file_reading.h"
-#include "trace/json/values.h"
+#include "trace/json/argument_decoder.h"
 #include "trace/limits.h"
 #include "trace/record_builder.h"
 
@@ -15,100 +13,19 @@ namespace {
 
 static_assert(JsonDecoder::kPadding >= simdjson::SIMDJSON_PADDING);
 
-// The keys beside "args" are numbered first, in this order, and the fields of a status next.
-enum Key : uint8_t {
-  kRankKey,
-  kCallKey,
-  kArgsKey,
-  kTimeKey,
-  kDurationKey,
-  kThreadKey,
-  kSiteKey,
-  kReturnedKey,
-  kCallsKey,
-  kLostKey,
-  kLostCallKey,
-  kFirstStatusKey,
-};
-constexpr std::string_view kKeyNames[] = {"rank", "call",     "args",  "time", "duration", "thread",
-                                          "site", "returned", "calls", "lost", "lost_call"};
-
-/// Every key that means something, and where each call keeps the argument of that name.
-class Vocabulary {
- public:
-  struct Place {
-    uint8_t slot = CallSpec::kNoSlot;
-    ValueKind kind = ValueKind::kUnrecorded;
-  };
-  using Places = std::array<Place, 256>;
-
-  static const Vocabulary& get() {
-    static const Vocabulary vocabulary;
-    return vocabulary;
-  }
-
-  /// Unknown keys share the last number, which is no key's.
-  uint8_t number_of(std::string_view key) const {
-    const int number = names_.find(key);
-    return static_cast<uint8_t>(number != NameTable::kMissing ? number : names_.find_in_any_case(key));
-  }
-
-  Places places_of(const CallSpec& spec) const {
-    Places places;
-    for (const Parameter& parameter : spec.parameters) {
-      if (!parameter.name.empty())
-        places[number_of(parameter.name)] = {spec.slot_of(parameter.role), parameter.kind};
-    }
-    return places;
-  }
-
- private:
-  static std::vector<std::string_view> all_names() {
-    std::vector<std::string_view> names(std::begin(kKeyNames), std::end(kKeyNames));
-    names.insert(names.end(), std::begin(kStatusFieldNames), std::end(kStatusFieldNames));
-    for (const std::string_view name : parameter_names()) {
-      if (std::ranges::find(names, name) == names.end()) names.push_back(name);
-    }
-    return names;
-  }
-
-  NameTable names_{all_names()};
-};
-
-/// The members of a line's object that have a Key.
-class Members {
- public:
-  Members(simdjson::dom::object object, const Vocabulary& vocabulary) {
-    for (auto member = object.begin(), end = object.end(); member != end; ++member) {
-      const uint8_t number = vocabulary.number_of(member.key());
-      if (number >= kFirstStatusKey || member.value().is_null()) continue;
-      values_[number] = member.value();
-      present_ |= 1U << number;
-    }
-  }
-
-  bool has(Key key) const { return (present_ >> key & 1) != 0; }
-  JsonElement operator[](Key key) const { return values_[key]; }
-
- private:
-  std::array<JsonElement, kFirstStatusKey> values_;
-  uint32_t present_ = 0;
-};
-
-Figure nanoseconds_in(JsonElement element) {
-  double seconds = 0;
-  if (element.get(seconds) == simdjson::SUCCESS) return nanoseconds_of(seconds);
+[[gnu::noinline]] Figure nanoseconds_in_text(JsonElement element) {
   const auto parsed = element.is_string() ? parse_real(element.get_string().value_unsafe()) : std::nullopt;
   return parsed ? nanoseconds_of(*parsed) : Figure();
 }
 
-Word label_cell(RecordBuilder& builder, JsonElement element) {
-  return element.is_string() ? builder.text(element.get_string().value_unsafe())
-                             : builder.text(simdjson::minify(element));
+Figure nanoseconds_in(JsonElement element) {
+  double seconds = 0;
+  return element.get(seconds) == simdjson::SUCCESS ? nanoseconds_of(seconds) : nanoseconds_in_text(element);
 }
 
-Word integer_cell(RecordBuilder& builder, int64_t value, ValueKind kind) {
-  return builder.integer(kind == ValueKind::kCount ? value : normalize_raw(value));
+[[gnu::noinline]] Word label_cell(RecordBuilder& builder, JsonElement element) {
+  return element.is_string() ? builder.text(element.get_string().value_unsafe())
+                             : builder.text(simdjson::minify(element));
 }
 
 std::string explain(simdjson::error_code error) {
@@ -124,9 +41,9 @@ std::string explain(simdjson::error_code error) {
 
 class JsonDecoder::Parser {
  public:
-  explicit Parser(bool keep_everything) : keep_everything_(keep_everything), places_(call_table().size()) {}
+  explicit Parser(bool keep_everything) : keep_everything_(keep_everything), arguments_(keep_everything) {}
 
-  simdjson::error_code parse(std::string_view text, JsonElement& root) {
+  [[gnu::noinline]] simdjson::error_code parse(std::string_view text, JsonElement& root) {
     if (text.size() > parser_.capacity()) {
       if (const auto error = parser_.allocate(text.size() + text.size() / 4, kMostNesting + 2)) return error;
     }
@@ -137,21 +54,27 @@ class JsonDecoder::Parser {
   const char* decode(JsonElement element, int64_t line, JsonBatch& batch) {
     simdjson::dom::object object;
     if (element.get(object) != simdjson::SUCCESS) return "a call must be a JSON object";
-    const Members members(object, vocabulary_);
+    const Members& members = members_.read(object, vocabulary_);
     if (members.has(kCallKey) || members.has(kLostKey)) return decode_call(members, line, batch);
     if (members.has(kArgsKey)) return R"(this object has "args" but no "call")";
     if (members.has(kCallsKey)) return "\"calls\" must be an array";
-    batch.add_event(JsonEvent::Type::kHeader, line).header = decode_header(object);
+    add_header(object, line, batch);
     return nullptr;
   }
 
  private:
+  [[gnu::noinline]] static void add_header(simdjson::dom::object object, int64_t line, JsonBatch& batch) {
+    batch.add_event(JsonEvent::Type::kHeader, line).header = decode_header(object);
+  }
+
   const char* decode_call(const Members& members, int64_t line, JsonBatch& batch) {
     Word rank = JsonBatch::kNoRank;
     if (members.has(kRankKey)) {
-      const std::optional<int64_t> given = integer_in(members[kRankKey]);
-      if (!given || *given < 0) return "\"rank\" must be a whole number from 0 up";
-      rank = *given < kMostRanks ? static_cast<Word>(*given) : rank_within_limit(*given);
+      const JsonElement value = members[kRankKey];
+      const int64_t given =
+          value.type() == JsonType::INT64 ? value.get_int64().value_unsafe() : integer_in(value).value_or(-1);
+      if (given < 0) return "\"rank\" must be a whole number from 0 up";
+      rank = given < kMostRanks ? static_cast<Word>(given) : rank_within_limit(given);
     }
     if (!members.has(kCallKey)) {
       batch.words.push(rank);
@@ -162,7 +85,7 @@ class JsonDecoder::Parser {
     if (members[kCallKey].get(name) != simdjson::SUCCESS)
       return "\"call\" must be the name of an MPI function";
     if (members.has(kArgsKey) && !members[kArgsKey].is_object()) return "\"args\" must be an object";
-    const CallSpec* known = find_call(name);
+    const CallSpec* known = call_named(name);
     const CallSpec& spec = known != nullptr ? *known : call_table()[kUnknownCallId];
 
     batch.words.push(rank);
@@ -173,14 +96,22 @@ class JsonDecoder::Parser {
       fields.line = line;
       if (known == nullptr) builder.set_remark(fields, kUnknownName, builder.text(name));
       if (members.has(kArgsKey))
-        decode_arguments(members[kArgsKey].get_object().value_unsafe(), spec, builder, fields);
+        arguments_.decode(members[kArgsKey].get_object().value_unsafe(), spec, builder, fields);
       decode_fields(members, spec, builder, fields);
     }
     builder.finish(fields);
     return nullptr;
   }
 
-  static void decode_loss(const Members& members, int64_t line, JsonBatch& batch) {
+  const CallSpec* call_named(std::string_view name) {
+    LastText<const CallSpec*>& last =
+        calls_[(name.size() * 11 + (name.empty() ? 0 : name.back())) % calls_.size()];
+    if (!last.is(name)) [[unlikely]]
+      last.keep(name, find_call(name));
+    return last.meaning;
+  }
+
+  [[gnu::noinline]] static void decode_loss(const Members& members, int64_t line, JsonBatch& batch) {
     std::string_view name;
     const bool named = members.has(kLostCallKey) && members[kLostCallKey].get(name) == simdjson::SUCCESS;
     const int64_t count = std::clamp<int64_t>(integer_in(members[kLostKey]).value_or(0), 0, kMostArrayLength);
@@ -203,101 +134,11 @@ class JsonDecoder::Parser {
     }
   }
 
-  void decode_arguments(simdjson::dom::object args, const CallSpec& spec, RecordBuilder& builder,
-                        RecordFields& fields) {
-    std::unique_ptr<Vocabulary::Places>& places = places_[spec.id];
-    if (!places) places = std::make_unique<Vocabulary::Places>(vocabulary_.places_of(spec));
-    bool has_others = false;
-    for (auto member = args.begin(), end = args.end(); member != end; ++member) {
-      const Vocabulary::Place place = (*places)[vocabulary_.number_of(member.key())];
-      if (place.slot != CallSpec::kNoSlot) {
-        builder.set(place.slot, cell_of(member.value(), place.kind, builder));
-      } else {
-        has_others = true;
-      }
-    }
-    if (has_others && (keep_everything_ || lacks_an_input(spec, builder)))
-      keep_others(args, *places, builder, fields);
-  }
-
-  static bool lacks_an_input(const CallSpec& spec, const RecordBuilder& builder) {
-    return std::ranges::any_of(spec.parameters, [&](const Parameter& parameter) {
-      const bool optional = parameter.kind == ValueKind::kBuffer || parameter.kind == ValueKind::kStatus ||
-                            parameter.direction == Direction::kAdded;
-      return !optional && spec.has(parameter.role) &&
-             builder.get(spec.slot_of(parameter.role)) == cell::kAbsent;
-    });
-  }
-
-  /// Keeps the arguments without a slot whole for a conversion, or else just their names for a hint.
-  void keep_others(simdjson::dom::object args, const Vocabulary::Places& places, RecordBuilder& builder,
-                   RecordFields& fields) const {
-    std::string kept;
-    for (const auto [key, value] : args) {
-      const Vocabulary::Place place = places[vocabulary_.number_of(key)];
-      if (keep_everything_ && place.slot == CallSpec::kNoSlot) {
-        kept += (kept.empty() ? "" : ",") + json_string(key) + ":" + simdjson::minify(value);
-      } else if (!keep_everything_ && place.kind == ValueKind::kUnrecorded) {
-        kept.append(key).append("\n");
-      }
-    }
-    if (!kept.empty())
-      builder.set_remark(fields, keep_everything_ ? kOtherArgs : kStrayKeys, builder.text(kept));
-  }
-
-  Word cell_of(JsonElement value, ValueKind kind, RecordBuilder& builder) const {
-    const JsonType type = value.type();
-    if (type == JsonType::INT64) return integer_cell(builder, value.get_int64().value_unsafe(), kind);
-    if (type == JsonType::STRING) return string_cell(value, kind, builder);
-    return other_cell(value, kind, builder);
-  }
-
-  static Word string_cell(JsonElement value, ValueKind kind, RecordBuilder& builder) {
-    const std::string_view text = value.get_string().value_unsafe();
-    if (kind == ValueKind::kText) return builder.text(text);
-    if (const std::optional<Symbol> symbol = find_symbol(text)) return cell::of(*symbol);
-    if (const Figure address = parse_hexadecimal(text); address.known())
-      return integer_cell(builder, *address, kind);
-    const std::optional<int64_t> number = is_handle(kind) ? parse_integer(text) : integer_in(value);
-    return number ? integer_cell(builder, *number, kind) : builder.text(text);
-  }
-
-  [[gnu::noinline]] Word other_cell(JsonElement value, ValueKind kind, RecordBuilder& builder) const {
-    if (value.is_null()) return cell::kNull;
-    if (value.is_array()) return array_cell(value.get_array().value_unsafe(), kind, builder);
-    if (value.is_object()) {
-      return kind == ValueKind::kStatus ? status_cell(value.get_object().value_unsafe(), builder)
-                                        : cell::kInvalid;
-    }
-    const std::optional<int64_t> number = integer_in(value);
-    return number ? integer_cell(builder, *number, kind) : cell::kInvalid;
-  }
-
-  Word array_cell(simdjson::dom::array elements, ValueKind kind, RecordBuilder& builder) const {
-    size_t length = elements.size();
-    if (length == 0xffffff)
-      length = std::distance(elements.begin(), elements.end());  // where size() saturates
-    const RecordBuilder::Array array = builder.array(length);
-    size_t place = array.first_place;
-    for (const JsonElement element : elements) builder.set(place++, cell_of(element, kind, builder));
-    return array.cell;
-  }
-
-  Word status_cell(simdjson::dom::object status, RecordBuilder& builder) const {
-    if (status.size() == 0) return cell::kAbsent;
-    const RecordBuilder::Array array = builder.array(kStatusFieldCount);
-    for (const auto [key, value] : status) {
-      const int field = vocabulary_.number_of(key) - kFirstStatusKey;
-      if (field < 0 || field >= kStatusFieldCount) continue;
-      builder.set(array.first_place + field,
-                  cell_of(value, field == kStatusBytes ? ValueKind::kCount : ValueKind::kInt, builder));
-    }
-    return array.cell;
-  }
-
   bool keep_everything_;
   const Vocabulary& vocabulary_ = Vocabulary::get();
-  std::vector<std::unique_ptr<Vocabulary::Places>> places_;  // by call id, made when first needed
+  Members members_;
+  std::array<LastText<const CallSpec*>, 128> calls_;
+  ArgumentDecoder arguments_;
   simdjson::dom::parser parser_;
 };
 
@@ -305,7 +146,8 @@ JsonDecoder::JsonDecoder(bool keep_everything) : parser_(std::make_unique<Parser
 
 JsonDecoder::~JsonDecoder() = default;
 
-bool JsonDecoder::decode_all(std::string_view text, std::span<const uint32_t> lines, JsonBatch& batch) {
+[[gnu::flatten]] bool JsonDecoder::decode_all(std::string_view text, std::span<const uint32_t> lines,
+                                              JsonBatch& batch) {
   JsonElement root;
   if (parser_->parse(text, root) != simdjson::SUCCESS) return false;
   const simdjson::dom::array elements = root.get_array().value_unsafe();

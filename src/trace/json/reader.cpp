@@ -13,7 +13,7 @@
 namespace mpitrace {
 namespace {
 
-constexpr size_t kChunkBytes = size_t{256} << 10;
+constexpr size_t kChunkBytes = size_t{96} << 10;
 
 struct Chunk {
   Buffer<char> bytes;  // the text, after one spare byte

@@ -1,7 +1,7 @@
 #include "trace/json/regular_text.h"
 
 #include <algorithm>
-#include <vector>
+#include <cstring>
 
 #include "support/text.h"
 
@@ -21,55 +21,65 @@ class LineJoiner {
  public:
   explicit LineJoiner(std::span<char> text) : text_(text) {}
   ~LineJoiner() {
-    for (const auto& [position, letter] : replaced_) text_.data()[position] = letter;
+    if (list_end_ != nullptr) *list_end_ = after_list_;
+    for (char* comma : commas_.items()) *comma = '\n';
   }
 
   /// False if a line is neither blank nor like one whole object.
   bool join() {
-    const std::string_view text(text_.data(), text_.size());
-    size_t awaiting_comma = kNowhere;  // the newline after the last object, if no comma follows that
-    for (size_t start = 0; start < text.size(); ++newlines_) {
-      const size_t end = std::min(text.find('\n', start), text.size());
-      std::string_view line = text.substr(start, end - start);
-      start = end + 1;
-      if (!line.starts_with('{') || !line.ends_with('}')) line = trim(line);
-      if (!line.empty()) {
-        const bool has_comma = line.back() == ',';
-        if (has_comma) line = trim(line.substr(0, line.size() - 1));
-        if (!line.starts_with('{') || !line.ends_with('}')) return false;
-        if (awaiting_comma != kNowhere) replace(awaiting_comma, ',');
-        awaiting_comma = has_comma ? kNowhere : end;
-        lines_.push_back(newlines_);
-        list_end_ = line.data() + line.size() - text.data();
+    char* const text_end = text_.data() + text_.size();
+    char* awaiting_comma = nullptr;  // the newline after the last object, if no comma follows that
+    const char* object_end = nullptr;
+    uint32_t newlines = 0;
+    for (char* start = text_.data(); start != text_end; ++newlines) {
+      char* const end = static_cast<char*>(std::memchr(start, '\n', text_end - start));
+      std::string_view line(start, end != nullptr ? end : text_end);
+      bool has_comma = false;
+      if (!is_like_an_object(line)) {
+        line = line.ends_with(',') && line.starts_with('{') ? line : trim(line);
+        has_comma = line.ends_with(',');
+        if (has_comma) line.remove_suffix(1);
+        if (has_comma && !line.ends_with('}')) line = trim(line);
+        if ((has_comma || !line.empty()) && !is_like_an_object(line)) return false;
       }
-      if (end == text.size()) break;
+      if (!line.empty()) {
+        if (awaiting_comma != nullptr) {
+          *awaiting_comma = ',';
+          commas_.push(awaiting_comma);
+        }
+        awaiting_comma = has_comma ? nullptr : end;
+        lines_.push(newlines);
+        object_end = line.data() + line.size();
+      }
+      if (end == nullptr) break;
+      start = end + 1;
     }
-    return !lines_.empty();
-  }
-
-  std::string_view bracket() {
+    if (lines_.empty()) return false;
+    newlines_ = newlines;
     text_.data()[-1] = '[';
-    replace(list_end_, ']');
-    return {text_.data() - 1, list_end_ + 2};
+    list_end_ = text_.data() + (object_end - text_.data());
+    after_list_ = std::exchange(*list_end_, ']');
+    return true;
   }
 
+  std::string_view list() const { return {text_.data() - 1, list_end_ + 1}; }
   /// None if all the objects are on the first line.
   std::span<const uint32_t> lines() const {
-    return std::span(lines_).first(lines_.back() == 0 ? 0 : lines_.size());
+    return lines_.items().first(lines_.items().back() == 0 ? 0 : lines_.size());
   }
   uint32_t newlines() const { return newlines_; }
 
  private:
-  void replace(size_t position, char letter) {
-    replaced_.emplace_back(position, position < text_.size() ? text_[position] : ' ');
-    text_.data()[position] = letter;
+  static bool is_like_an_object(std::string_view line) {
+    return line.starts_with('{') && line.ends_with('}');
   }
 
   std::span<char> text_;
-  std::vector<uint32_t> lines_;
-  std::vector<std::pair<uint32_t, char>> replaced_;
+  Buffer<uint32_t> lines_;
+  Buffer<char*> commas_;
   uint32_t newlines_ = 0;
-  size_t list_end_ = 0;
+  char* list_end_ = nullptr;
+  char after_list_ = ' ';
 };
 
 }  // namespace
@@ -87,7 +97,7 @@ size_t guess_record_boundary(std::string_view text) {
 
 bool decode_regular_text(std::span<char> text, JsonDecoder& decoder, JsonBatch& batch) {
   LineJoiner joiner(text);
-  if (!joiner.join() || !decoder.decode_all(joiner.bracket(), joiner.lines(), batch)) return false;
+  if (!joiner.join() || !decoder.decode_all(joiner.list(), joiner.lines(), batch)) return false;
   batch.newlines = joiner.newlines();
   return true;
 }

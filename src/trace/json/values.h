@@ -13,9 +13,10 @@ using JsonElement = simdjson::dom::element;
 using JsonType = simdjson::dom::element_type;
 
 /// An integer however it is written: 4, 4.0, "4", "0x4" or, for 1, true.
-[[gnu::always_inline]] inline std::optional<int64_t> integer_in(JsonElement element) {
-  if (element.type() == JsonType::INT64) return element.get_int64().value_unsafe();
+[[gnu::noinline]] inline std::optional<int64_t> integer_in(JsonElement element) {
   switch (element.type()) {
+    case JsonType::INT64:
+      return element.get_int64().value_unsafe();
     case JsonType::UINT64:
       return static_cast<int64_t>(element.get_uint64().value_unsafe());
     case JsonType::DOUBLE:

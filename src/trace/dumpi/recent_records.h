@@ -1,0 +1,59 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+
+#include "trace/file_reading.h"
+
+namespace mpitrace::dumpi {
+
+/// All that the translation of a short binary record depends on, but its time.
+class Fingerprint {
+ public:
+  static constexpr size_t kMostBytes = 32;
+
+  Fingerprint() = default;
+  /// It reads kMostBytes at `fields`, and keeps the first `length`.
+  Fingerprint(uint64_t heading, const char* fields, size_t length) : heading_(heading) {
+    static constexpr auto kOnesThenZeros = [] {
+      std::array<unsigned char, 2 * kMostBytes> bytes{};
+      std::fill_n(bytes.begin(), kMostBytes, 0xff);
+      return bytes;
+    }();
+    for (size_t i = 0; i < words_.size(); ++i) {
+      words_[i] = item_at<uint64_t>(fields + 8 * i) &
+                  item_at<uint64_t>(kOnesThenZeros.data() + kMostBytes - length + 8 * i);
+    }
+  }
+
+  uint64_t hash() const {
+    return mix_bits(heading_ + words_[0] + 3 * words_[1] + 9 * words_[2] + 5 * words_[3]);
+  }
+  bool operator==(const Fingerprint& other) const {
+    uint64_t differences = heading_ ^ other.heading_;
+    for (size_t i = 0; i < words_.size(); ++i) differences |= words_[i] ^ other.words_[i];
+    return differences == 0;
+  }
+
+ private:
+  uint64_t heading_ = UINT64_MAX;
+  std::array<uint64_t, kMostBytes / 8> words_{};
+};
+
+/// Remembers where short records went, so that one that comes again needn't be translated.
+class RecentRecords {
+ public:
+  struct Slot {
+    Fingerprint fingerprint;
+    FileReading::Place place;
+  };
+
+  Slot& slot_for(const Fingerprint& fingerprint) { return slots_[fingerprint.hash() >> (64 - kSlotBits)]; }
+
+ private:
+  static constexpr int kSlotBits = 9;
+  std::array<Slot, size_t{1} << kSlotBits> slots_;
+};
+
+}  // namespace mpitrace::dumpi
