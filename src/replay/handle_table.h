@@ -54,8 +54,11 @@ class HandleTable {
   FlatMap<Binding> bindings_;
 };
 
+/// Lists the labels that a mistyped one may have meant.
+using LiveLabels = std::function<std::vector<std::string_view>()>;
+
 /// Reports a handle that isn't live.
 void report_bad_handle(Reporter& reporter, const Arguments& args, Role role, Value handle, bool was_freed,
-                       bool suggest_impl = false);
+                       bool suggest_impl = false, const LiveLabels& live_labels = {});
 
 }  // namespace mpitrace

@@ -42,7 +42,8 @@ void Lifecycle::never_returned(Requests& requests) {
 }
 
 void Lifecycle::finish() {
-  if (!may_go_on()) return;
+  // Damage at the very end has its own error, and may be all that hides MPI_Finalize.
+  if (!may_go_on() || context_.call.spec().id == kLostCallsId) return;
   reporter_.report(Severity::kError, Code::kCutOff, 0,
                    [] { return "this is the rank's last call, and it never reached MPI_Finalize"; });
 }

@@ -17,14 +17,15 @@ RankContext::RankContext(SharedReplay& replay, Worker& own_worker, size_t own_sl
       comms_(replay.pool, rank, slot),
       unknown_comm_{{replay.pool.unknown(), 0, rank}, 0, {}} {}
 
-void RankContext::meet_stray(Role role, Value handle, bool was_freed, bool suggest_impl) {
+void RankContext::meet_stray(Role role, Value handle, bool was_freed, bool suggest_impl,
+                             const LiveLabels& live_labels) {
   if (stray_handles != nullptr && handle.is_handle() && !handle.is_symbol()) return depend_on(stray_handles);
   if (handle.is_absent() && role != Role::kSendType && role != Role::kRecvType && role != Role::kDatatype) {
     args.note_absence(role);
     return;
   }
   report_bad_handle(reporter, args, role, handle, was_freed,
-                    suggest_impl && shared.dialect.named() == nullptr);
+                    suggest_impl && shared.dialect.named() == nullptr, live_labels);
 }
 
 HeldComm& RankContext::stray_comm() {

@@ -57,7 +57,8 @@ class RankContext {
   }
   CommTable& comms() { return comms_; }
   /// Reports a handle that isn't live, unless an unseen call may have made it.
-  void meet_stray(Role role, Value handle, bool was_freed, bool suggest_impl = false);
+  void meet_stray(Role role, Value handle, bool was_freed, bool suggest_impl = false,
+                  const LiveLabels& live_labels = {});
 
  private:
   HeldComm& stray_comm();

@@ -309,7 +309,9 @@ void RankReplay::pack(Entry& entry) {
 
 void RankReplay::unknown_call(Entry& entry) {
   const Record& call = context_.call;
-  const Mystery* mystery = context_.worker.mystery(Code::kUnfollowed, reason_for_strays(call));
+  const Mystery*& known = context_.worker.unknown_calls[key_of_label(call.name())];
+  if (known == nullptr) known = context_.worker.mystery(Code::kUnfollowed, reason_for_strays(call));
+  const Mystery* mystery = known;
   const auto has_any = [&](std::initializer_list<Role> roles) {
     return std::ranges::any_of(roles, [&](Role role) { return call[role].is_given(); });
   };

@@ -51,6 +51,7 @@ struct alignas(kCacheLine) Worker {
   std::deque<Label> labels;
   FlatMap<const Label*> label_of_key;
   std::unordered_map<std::string, Mystery> mysteries;
+  FlatMap<const Mystery*> unknown_calls;                    ///< by name, since finding a hint for one is slow
   std::vector<std::shared_ptr<Datatype>> predefined_types;  ///< as in basic_types(); made when first needed
   std::map<std::vector<int64_t>, std::pair<Dims, Dims>> dims_answers;
   DiagnosticLog log;

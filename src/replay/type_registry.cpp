@@ -134,11 +134,19 @@ TypeRegistry::Held& TypeRegistry::adopt(Value handle, Role role) {
   type = is_stray ? unknown_type(context_.stray_handles) : std::make_shared<Datatype>(*type);
   const bool nameable = handle.is_handle() && (!handle.is_symbol() || !is_stray);
   if (!(nameable && add_recorded(handle, *type)) && is_stray) {
-    context_.meet_stray(role, handle, handles_.lifetimes(handle) > 0, true);
+    context_.meet_stray(role, handle, handles_.lifetimes(handle) > 0, true, [this] { return live_labels(); });
     if (context_.reporter.failed()) type->mystery = context_.worker.mystery(Code::kUnfollowed, "");
   }
   if (nameable) return handles_.bind(handle, {type, true, {}});
   return unknown_ = {type, true, {}};
+}
+
+std::vector<std::string_view> TypeRegistry::live_labels() const {
+  std::vector<std::string_view> labels;
+  handles_.for_each_live([&](const Held& live) {
+    if (live.type->name != live.type->recipe) labels.emplace_back(live.type->name->text);
+  });
+  return labels;
 }
 
 const Datatype& TypeRegistry::use_held(Value handle, Role role) {

@@ -49,6 +49,7 @@ class TypeRegistry {
   const Datatype& use_held(Value handle, Role role);
   Held& held(Value handle, Role role);
   Held& adopt(Value handle, Role role);
+  std::vector<std::string_view> live_labels() const;
   std::shared_ptr<Datatype> predefined(size_t index);
   std::shared_ptr<Datatype> from_raw_handle(int64_t raw);
   std::shared_ptr<Datatype> from_header(Value handle);

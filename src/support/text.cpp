@@ -92,8 +92,13 @@ std::optional<int64_t> parse_integer(std::string_view text) {
 
 bool is_near(std::string_view typed, std::string_view name) {
   if (typed.size() > 2 * name.size() + 8) return false;
-  const bool part_of_name = typed.size() >= 3 && contains(to_lower(name), to_lower(typed));
-  return part_of_name || edit_distance(typed, name) <= std::max<size_t>(2, name.size() / 4);
+  const bool part_of_name = typed.size() >= 3 && std::search(name.begin(), name.end(), typed.begin(),
+                                                             typed.end(), [](char a, char b) {
+                                                               return to_lower(a) == to_lower(b);
+                                                             }) != name.end();
+  const size_t most_edits = std::max<size_t>(2, name.size() / 4);
+  const size_t least_edits = std::max(typed.size(), name.size()) - std::min(typed.size(), name.size());
+  return part_of_name || (least_edits <= most_edits && edit_distance(typed, name) <= most_edits);
 }
 
 std::string hint_for(std::string_view typed, std::span<const std::string_view> names) {

@@ -143,5 +143,11 @@ TEST(Diagnostic, every_code_is_in_the_manual_and_the_schema) {
   }
 }
 
+TEST(Diagnostic, a_mistyped_label_gets_the_nearest_live_one) {
+  EXPECT_EQ(analyze("0 Type_dup oldtype=MPI_INT newtype=tile\n0 Type_commit datatype=TILE")
+                .message("unknown-handle"),
+            "MPI_Type_commit: datatype is \"TILE\", which no call has made; did you mean tile?");
+}
+
 }  // namespace
 }  // namespace mpitrace::test

@@ -122,5 +122,15 @@ TEST(Limits, one_rank_of_the_largest_world_costs_little) {
           "{complete: true, totals: {collective: {send_bytes: 67108864}}, matrix_ranks_per_bin: 16384}"));
 }
 
+TEST(Damage, a_syntax_error_is_named) {
+  const std::string lines = trace_from(kThreeMessages);
+  const Report report = analyze_text(lines.substr(0, lines.size() - 2) + ",}\n");
+  EXPECT_THAT(report.message("damaged-trace"), HasSubstr("this isn't valid JSON: unexpected '}'"));
+  EXPECT_THAT(report.problems(), ElementsAre("damaged-trace"));
+  EXPECT_THAT(analyze_text(replaced(lines, ":3,", ":NaN,")).message("damaged-trace"), HasSubstr("count\":N"));
+  EXPECT_EQ(analyze_text("// a comment\n" + lines).message("damaged-trace"),
+            "this text isn't a JSON object: // a comment");
+}
+
 }  // namespace
 }  // namespace mpitrace::test

@@ -28,13 +28,14 @@ Figure nanoseconds_in(JsonElement element) {
                              : builder.text(simdjson::minify(element));
 }
 
-std::string explain(simdjson::error_code error) {
+std::string explain(simdjson::error_code error, std::string_view text) {
   if (error == simdjson::MEMALLOC) throw std::bad_alloc();
   if (error == simdjson::UTF8_ERROR) return "the text isn't UTF-8; convert the file, as with iconv";
   if (error == simdjson::NUMBER_ERROR || error == simdjson::NUMBER_OUT_OF_RANGE) {
     return "a number is malformed, or too large for 64 bits";
   }
-  return "this isn't valid JSON";
+  const std::string cause = syntax_error_in(text);
+  return "this isn't valid JSON" + (cause.empty() ? "" : ": " + shorten(cause, 200));
 }
 
 }  // namespace
@@ -161,7 +162,7 @@ JsonDecoder::~JsonDecoder() = default;
 
 std::string JsonDecoder::decode_one(std::string_view text, int64_t line, JsonBatch& batch) {
   JsonElement root;
-  if (const auto error = parser_->parse(text, root)) return explain(error);
+  if (const auto error = parser_->parse(text, root)) return explain(error, text);
   const char* complaint = parser_->decode(root, line, batch);
   return complaint != nullptr ? complaint : "";
 }

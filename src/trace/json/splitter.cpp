@@ -6,6 +6,7 @@
 #include <array>
 
 #include "mpitrace/mpi/group.h"
+#include "support/json_text.h"
 #include "support/text.h"
 #include "trace/formats.h"
 #include "trace/limits.h"
@@ -195,9 +196,12 @@ size_t RecordSplitter::take_document_tail(size_t at) {
 }
 
 size_t RecordSplitter::take_stray_text(size_t at) {
+  constexpr size_t kMostQuoted = 40;
   const std::string_view line = line_from(text_, at);
-  if (at + line.size() == text_.size() && !is_last_ && line.size() < kByteOrderMark.size()) return kNowhere;
-  add_damage("this text isn't a JSON object", "");
+  if (at + line.size() == text_.size() && !is_last_ && line.size() <= kMostQuoted) return kNowhere;
+  add_damage("this text isn't a JSON object: " +
+                 valid_utf8(shorten(trim(line.substr(0, kMostQuoted)), kMostQuoted - 1)),
+             "");
   resync_indent_ = kNowhere;
   return at + 1;
 }
