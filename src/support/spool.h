@@ -7,30 +7,10 @@
 #include <span>
 #include <vector>
 
-#include "support/buffer.h"
 #include "support/file.h"
+#include "support/words.h"
 
 namespace mpitrace {
-
-using Word = int32_t;
-using Words = std::span<const Word>;
-
-/// A plain struct can be stored as words.
-template <class Item>
-constexpr size_t kWordsOf = sizeof(Item) / sizeof(Word);
-
-template <class Item>
-void put_item(Buffer<Word>& words, const Item& item) {
-  static_assert(std::is_trivially_copyable_v<Item> && sizeof(Item) % sizeof(Word) == 0);
-  std::memcpy(words.extend(kWordsOf<Item>), &item, sizeof item);
-}
-
-template <class Item>
-Item item_at(const void* bytes) {
-  Item item;
-  std::memcpy(static_cast<void*>(&item), bytes, sizeof item);
-  return item;
-}
 
 /// A stretch of words in a Spool.
 struct Extent {

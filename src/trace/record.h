@@ -15,7 +15,7 @@
 #include "mpitrace/mpi/calls.h"
 #include "mpitrace/mpi/symbols.h"
 #include "mpitrace/support/figure.h"
-#include "support/spool.h"
+#include "support/words.h"
 
 namespace mpitrace {
 

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <algorithm>
 #include <array>
-#include <cstring>
 
 #include "trace/file_reading.h"
 
@@ -16,15 +14,9 @@ class Fingerprint {
   Fingerprint() = default;
   /// It reads kMostBytes at `fields`, and keeps the first `length`.
   Fingerprint(uint64_t heading, const char* fields, size_t length) : heading_(heading) {
-    static constexpr auto kOnesThenZeros = [] {
-      std::array<unsigned char, 2 * kMostBytes> bytes{};
-      std::fill_n(bytes.begin(), kMostBytes, 0xff);
-      return bytes;
-    }();
-    for (size_t i = 0; i < words_.size(); ++i) {
-      words_[i] = item_at<uint64_t>(fields + 8 * i) &
-                  item_at<uint64_t>(kOnesThenZeros.data() + kMostBytes - length + 8 * i);
-    }
+    for (size_t i = 0; i < words_.size(); ++i)
+      words_[i] =
+          item_at<uint64_t>(fields + 8 * i) & first_bytes_mask(static_cast<ptrdiff_t>(length - 8 * i));
   }
 
   uint64_t hash() const {

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "mpitrace/support/flat_map.h"
 #include "support/json_text.h"
 #include "trace/json/members.h"
 #include "trace/record_builder.h"
@@ -55,12 +56,20 @@ class ArgumentDecoder {
     std::array<Member, kRememberedMembers> members = {};
   };
 
-  [[gnu::noinline]] static StringMeaning meaning_of(JsonElement value, ValueKind kind) {
+  /// A program uses a few addresses as its handles, over and over.
+  Figure address_in(std::string_view text) {
+    if (text.size() < 8) return parse_hexadecimal(text);
+    LastText<Figure>& last =
+        addresses_[mix_bits(item_at<uint64_t>(text.data() + text.size() - 8)) >> (64 - kAddressBits)];
+    if (!last.is(text)) last.keep(text, parse_hexadecimal(text));
+    return last.meaning;
+  }
+
+  [[gnu::noinline]] StringMeaning meaning_of(JsonElement value, ValueKind kind) {
     const std::string_view text = value.get_string().value_unsafe();
     if (kind == ValueKind::kText) return {};
     if (const std::optional<Symbol> symbol = find_symbol(text)) return {cell::of(*symbol)};
-    if (const Figure address = parse_hexadecimal(text); address.known())
-      return {cell::kAbsent, true, *address};
+    if (const Figure address = address_in(text); address.known()) return {cell::kAbsent, true, *address};
     const std::optional<int64_t> number = is_handle(kind) ? parse_integer(text) : integer_in(value);
     return {cell::kAbsent, number.has_value(), number.value_or(0)};
   }
@@ -96,7 +105,7 @@ class ArgumentDecoder {
 
   /// `last` has only seen strings of the same `kind`.
   [[gnu::always_inline]] Word cell_of(JsonElement value, ValueKind kind, LastText<StringMeaning>& last,
-                                      RecordBuilder& builder) const {
+                                      RecordBuilder& builder) {
     if (value.is_string()) {
       const std::string_view text = value.get_string().value_unsafe();
       if (!last.is(text)) [[unlikely]]
@@ -108,7 +117,7 @@ class ArgumentDecoder {
     return other_cell(value, kind, builder);
   }
 
-  [[gnu::noinline]] Word other_cell(JsonElement value, ValueKind kind, RecordBuilder& builder) const {
+  [[gnu::noinline]] Word other_cell(JsonElement value, ValueKind kind, RecordBuilder& builder) {
     if (value.is_null()) return cell::kNull;
     if (value.is_array()) return array_cell(value.get_array().value_unsafe(), kind, builder);
     if (value.is_object()) {
@@ -119,7 +128,7 @@ class ArgumentDecoder {
     return number ? integer_cell(builder, *number, kind) : cell::kInvalid;
   }
 
-  Word array_cell(simdjson::dom::array elements, ValueKind kind, RecordBuilder& builder) const {
+  Word array_cell(simdjson::dom::array elements, ValueKind kind, RecordBuilder& builder) {
     size_t length = elements.size();
     if (length == 0xffffff)
       length = std::distance(elements.begin(), elements.end());  // where size() saturates
@@ -130,7 +139,7 @@ class ArgumentDecoder {
     return array.cell;
   }
 
-  Word status_cell(simdjson::dom::object status, RecordBuilder& builder) const {
+  Word status_cell(simdjson::dom::object status, RecordBuilder& builder) {
     if (status.size() == 0) return cell::kAbsent;
     const RecordBuilder::Array array = builder.array(kStatusFieldCount);
     for (const auto [key, value] : status) {
@@ -143,7 +152,10 @@ class ArgumentDecoder {
     return array.cell;
   }
 
+  static constexpr int kAddressBits = 7;
+
   bool keep_everything_;
+  std::array<LastText<Figure>, size_t{1} << kAddressBits> addresses_;
   const Vocabulary& vocabulary_ = Vocabulary::get();
   std::vector<std::unique_ptr<CallArguments>> arguments_;  // by call id, made when first needed
 };

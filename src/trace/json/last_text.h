@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <string_view>
 
-#include "support/spool.h"
+#include "support/words.h"
 
 namespace mpitrace {
 
@@ -19,14 +19,13 @@ class LastText {
            (length_ <= 8 || item_at<uint64_t>(text.data() + length_ - 8) == tail_);
   }
 
-  [[gnu::noinline]] void keep(std::string_view text, Meaning new_meaning) {
+  void keep(std::string_view text, Meaning new_meaning) {
     meaning = new_meaning;
     length_ = text.size() <= kMostBytes ? text.size() : kNoLength;
     const size_t head_bytes = std::min<size_t>(text.size(), 8);
     head_ = item_at<uint64_t>(text.data());
     tail_ = item_at<uint64_t>(text.data() + text.size() - head_bytes);
-    mask_ = 0;
-    std::memset(&mask_, 0xff, head_bytes);
+    mask_ = first_bytes_mask(head_bytes);
   }
 
   Meaning meaning{};

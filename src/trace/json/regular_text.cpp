@@ -25,39 +25,36 @@ class LineJoiner {
     for (char* comma : commas_.items()) *comma = '\n';
   }
 
-  /// False if a line is neither blank nor like one whole object.
+  /// False unless each line is blank, like one whole object, or part of a pretty-printed one.
   bool join() {
-    char* const text_end = text_.data() + text_.size();
-    char* awaiting_comma = nullptr;  // the newline after the last object, if no comma follows that
+    const char* const text_end = text_.data() + text_.size();
+    const char* awaiting_comma = nullptr;  // the newline after the last object, if no comma follows that
     const char* object_end = nullptr;
-    uint32_t newlines = 0;
-    for (char* start = text_.data(); start != text_end; ++newlines) {
-      char* const end = static_cast<char*>(std::memchr(start, '\n', text_end - start));
-      std::string_view line(start, end != nullptr ? end : text_end);
+    for (const char* start = text_.data(); start != text_end; ++newlines_) {
+      const uint32_t first_line = newlines_;
+      const char* end = end_of_line(start);
+      std::string_view object(start, end);
       bool has_comma = false;
-      if (!is_like_an_object(line)) {
-        line = line.ends_with(',') && line.starts_with('{') ? line : trim(line);
-        has_comma = line.ends_with(',');
-        if (has_comma) line.remove_suffix(1);
-        if (has_comma && !line.ends_with('}')) line = trim(line);
-        if ((has_comma || !line.empty()) && !is_like_an_object(line)) return false;
+      if (!is_like_an_object(object)) {
+        if (!object.ends_with(',') && trim(object) == "{") end = end_of_pretty_object(object);
+        object = trim({start, end});
+        has_comma = object.ends_with(',');
+        if (has_comma) object = trim(object.substr(0, object.size() - 1));
+        if ((has_comma || !object.empty()) && !is_like_an_object(object)) return false;
       }
-      if (!line.empty()) {
-        if (awaiting_comma != nullptr) {
-          *awaiting_comma = ',';
-          commas_.push(awaiting_comma);
-        }
+      if (!object.empty()) {
+        if (awaiting_comma != nullptr) commas_.push(&(writable(awaiting_comma) = ','));
         awaiting_comma = has_comma ? nullptr : end;
-        lines_.push(newlines);
-        object_end = line.data() + line.size();
+        lines_.push(first_line);
+        object_end = object.data() + object.size();
       }
-      if (end == nullptr) break;
+      if (end == text_end) break;
       start = end + 1;
     }
     if (lines_.empty()) return false;
-    newlines_ = newlines;
+
     text_.data()[-1] = '[';
-    list_end_ = text_.data() + (object_end - text_.data());
+    list_end_ = &writable(object_end);
     after_list_ = std::exchange(*list_end_, ']');
     return true;
   }
@@ -72,6 +69,26 @@ class LineJoiner {
  private:
   static bool is_like_an_object(std::string_view line) {
     return line.starts_with('{') && line.ends_with('}');
+  }
+
+  char& writable(const char* letter) { return text_.data()[letter - text_.data()]; }
+
+  const char* end_of_line(const char* start) const {
+    const char* text_end = text_.data() + text_.size();
+    const auto* newline = static_cast<const char*>(std::memchr(start, '\n', text_end - start));
+    return newline != nullptr ? newline : text_end;
+  }
+
+  /// The end of the next line that isn't indented further than `opening`.
+  const char* end_of_pretty_object(std::string_view opening) {
+    const size_t indent = opening.find('{');
+    const char* end = opening.data() + opening.size();
+    for (bool is_inner = true; is_inner && end != text_.data() + text_.size(); ++newlines_) {
+      const char* start = end + 1;
+      end = end_of_line(start);
+      is_inner = static_cast<size_t>(end - start) > indent && is_blank(start[indent]);
+    }
+    return end;
   }
 
   std::span<char> text_;
