@@ -159,7 +159,7 @@ Figure Inbox::agreed_bytes(Candidates& candidates, Figure tag, int64_t receives)
 
 int64_t Inbox::doubts_on(const Queue& queue, Figure tag) const {
   const int64_t own = queue.messages.own_doubts(tag);
-  const Wildcards* wildcards = wildcards_.find(queue.context);
+  const Wildcards* wildcards = wildcards_.find(queue.messages.context());
   if (wildcards == nullptr) return own;
   if (!tag.known()) return own + wildcards->doubts;
   const Candidates* of_tag = wildcards->by_tag.find(*tag);
@@ -174,7 +174,7 @@ Inbox::Queue* Inbox::find_queue(Context context, int64_t source) {
 void Inbox::enqueue(Sender& sender, const Message& message) {
   Queue*& queue = queue_of_[{message.context, sender.rank}];
   if (queue == nullptr)
-    queue = queues_.emplace_back(std::make_unique<Queue>(Queue{&sender, message.context, {}})).get();
+    queue = queues_.emplace_back(std::make_unique<Queue>(Queue{&sender, {message.context, shapes_}})).get();
   queue->messages.push(message);
   if (sender.stream.cancel_of(message) == Outcome::Cancel::kAsked) queue->messages.add_doubt(message.tag);
   ++sender.queued;
@@ -188,7 +188,7 @@ Inbox::Wildcards& Inbox::wildcards_in(Context context) {
   if (!std::exchange(has_wildcards_, true)) {
     for (Sender& sender : senders_) enqueue_rest(sender);
     for (const std::unique_ptr<Queue>& queue : queues_) {
-      Wildcards& wildcards = wildcards_[queue->context];
+      Wildcards& wildcards = wildcards_[queue->messages.context()];
       wildcards.any_tag.queues.push_back(queue.get());
       queue->messages.for_each([&](const Message& message) {
         std::vector<Queue*>& of_tag = wildcards.by_tag[message.tag].queues;

@@ -43,6 +43,7 @@ struct Match {
 class Inbox {
  public:
   Inbox(const Trace& trace, const PostOffice& post, int32_t rank);
+  Inbox(const Inbox&) = delete;
 
   Match take(const Pattern& pattern);
   /// Whether no member can have sent a message that the trace lacks.
@@ -63,7 +64,6 @@ class Inbox {
   };
   struct Queue {
     Sender* sender = nullptr;
-    Context context = 0;
     MessageQueue messages;
   };
   /// The queues that a wildcard with one tag, or with any, can draw from.
@@ -95,6 +95,7 @@ class Inbox {
   const PostOffice& post_;
   std::vector<Sender> senders_;
   FlatMap<Sender*> sender_of_rank_;
+  MessageShapes shapes_;
   std::vector<std::unique_ptr<Queue>> queues_;
   FlatMap<Queue*, KeyPair> queue_of_;
   FlatMap<Wildcards> wildcards_;  // filled for every context at the first wildcard

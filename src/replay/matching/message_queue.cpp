@@ -4,7 +4,8 @@ namespace mpitrace {
 
 void MessageQueue::push(const Message& message) {
   const uint32_t position = first_position_ + static_cast<uint32_t>(nodes_.size());
-  nodes_.push_back({message});
+  nodes_.push_back({shapes_->number_of(message), static_cast<uint32_t>(message.operation >> 32), 0,
+                    static_cast<uint32_t>(message.tag), false});
   Lane& of_tag = by_tag_[message.tag];
   if (of_tag.length > 0) node(of_tag.tail).next_of_tag = position;
   for (Lane* lane : {&of_tag, &all_}) {
@@ -48,7 +49,7 @@ uint32_t MessageQueue::run_of(Lane& lane, int64_t enough) {
   }
   while (lane.run < lane.length && lane.run < enough) {
     const uint32_t next = next_in(lane, lane.run_last);
-    if (node(next).message.bytes != head(lane).bytes) {
+    if (message_of(node(next)).bytes != head(lane).bytes) {
       if (&lane == &all_) lane.run_last = next - 1;  // so that the taken ones aren't skipped again
       break;
     }

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "replay/matching/message.h"
+#include "replay/matching/message_shapes.h"
 
 namespace mpitrace {
 
@@ -25,6 +25,9 @@ class MessageQueue {
     int64_t doubts = 0;  ///< from receives and cancelled sends of this very sender
   };
 
+  MessageQueue(Context context, MessageShapes& shapes) : context_(context), shapes_(&shapes) {}
+
+  Context context() const { return context_; }
   void push(const Message& message);
 
   /// A `tag` that doesn't apply stands for any. Null if the lane has no messages.
@@ -32,7 +35,7 @@ class MessageQueue {
     Lane* found = tag.applies() ? by_tag_.find(*tag) : &all_;
     return found != nullptr && found->length > 0 ? found : nullptr;
   }
-  const Message& head(const Lane& lane) const { return node(lane.head).message; }
+  Message head(const Lane& lane) const { return message_of(node(lane.head)); }
   /// Takes the first message with this tag.
   void pop(int32_t tag);
 
@@ -48,22 +51,38 @@ class MessageQueue {
   template <class Visit>
   void for_each(const Visit& visit) const {
     for (const Node& queued : nodes_) {
-      if (!queued.taken) visit(queued.message);
+      if (!queued.taken) visit(message_of(queued));
     }
   }
 
  private:
   struct Node {
-    Message message;
+    uint32_t shape = 0;
+    uint32_t call_index = 0;
     uint32_t next_of_tag = 0;
-    bool taken = false;
+    uint32_t tag : 31 = 0;
+    bool taken : 1 = false;
   };
+  static_assert(sizeof(Node) == 16);
+
+  /// Of its place in an MPI_Startall, only that it has one is kept.
+  Message message_of(const Node& queued) const {
+    const MessageShapes::Shape& shape = (*shapes_)[queued.shape];
+    return {shape.bytes,
+            context_,
+            join_keys(queued.call_index, shape.is_part ? 1 : 0),
+            static_cast<int32_t>(queued.tag),
+            shape.signature,
+            shape.follows_a_loss};
+  }
 
   Node& node(uint32_t position) { return nodes_[position - first_position_]; }
   const Node& node(uint32_t position) const { return nodes_[position - first_position_]; }
   uint32_t next_in(const Lane& lane, uint32_t position) const;
   void remove(Lane& lane, uint32_t position);
 
+  Context context_;
+  MessageShapes* shapes_;
   std::vector<Node> nodes_;
   uint32_t first_position_ = 0;
   Lane all_;

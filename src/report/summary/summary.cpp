@@ -115,13 +115,14 @@ Summary summarize(Replay& replay, const SummaryOptions& options) {
   for (const RankTraffic& row : summary.by_rank) {
     for (size_t kind = 0; kind < kKindCount; ++kind) summary.totals[kind] += row.by_kind[kind];
   }
+  std::vector<TrafficTally*> traffic;
   std::vector<ShapeTally*> shapes;
   for (Tallies& tally : tallies) {
     summary.entries += tally.entries;
-    tally.traffic.add_to(summary);
+    traffic.push_back(&tally.traffic);
     shapes.push_back(&tally.shapes);
   }
-  merge_named_rows(summary);
+  TrafficTally::finish(traffic, summary);
   ShapeTally::finish(shapes, summary);
   pairs.finish(summary);
   add_diagnostics(replay, summary);

@@ -67,8 +67,7 @@ void TrafficTally::add_by_size(const Transfer& operation, const Traffic& traffic
   bucket.send_bytes += traffic.send_bytes;
 }
 
-void TrafficTally::add_to(Summary& summary) {
-  for (Pending& pending : pending_) spread(std::exchange(pending, {}));
+void TrafficTally::add_to(Summary& summary) const {
   for (size_t id = 0; id < by_call_.size(); ++id) {
     for (size_t kind = 0; kind < kKindCount; ++kind) {
       if (by_call_[id][kind].calls > 0)
@@ -82,9 +81,7 @@ void TrafficTally::add_to(Summary& summary) {
       if (label != nullptr) append(*rows, {label->text, traffic});
     }
   }
-  for (const auto& [comm, traffic] : by_comm_.rows) {
-    if (comm != nullptr) append(summary.by_comm, {comm->name, traffic, Kind::kNone, comm->size});
-  }
+
   append(summary.by_datatype, {std::string(kNoName), without_datatype_});
   append(summary.by_comm, {std::string(kNoName), without_comm_, Kind::kNone, Figure::unknown()});
   for (size_t kind = 0; kind < kKindCount; ++kind) {
@@ -97,7 +94,21 @@ void TrafficTally::add_to(Summary& summary) {
     summary.timeline.slices[slice] += timeline_.slices[slice];
 }
 
-void merge_named_rows(Summary& summary) {
+void TrafficTally::finish(std::span<TrafficTally* const> tallies, Summary& summary) {
+  // A run may have millions of communicators. Their ids are shared, so they are summed before they get names.
+  ById<CommIdentity> by_comm;
+  for (TrafficTally* tally : tallies) {
+    for (const Pending& pending : tally->pending_) tally->spread(pending);
+    tally->add_to(summary);
+    if (tally->by_comm_.rows.size() > by_comm.rows.size()) std::swap(tally->by_comm_, by_comm);
+    for (const auto& [comm, traffic] : std::exchange(tally->by_comm_.rows, {})) {
+      if (comm != nullptr) by_comm[*comm] += traffic;
+    }
+  }
+  summary.by_comm.reserve(summary.by_comm.size() + by_comm.rows.size());
+  for (const auto& [comm, traffic] : std::exchange(by_comm.rows, {})) {
+    if (comm != nullptr) append(summary.by_comm, {comm->name, traffic, Kind::kNone, comm->size});
+  }
   for (auto* rows :
        {&summary.by_call, &summary.by_datatype, &summary.by_comm, &summary.by_site, &summary.by_file}) {
     merge_rows(*rows);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "mpitrace/report/summary.h"
@@ -24,8 +25,8 @@ class TrafficTally {
     if (entry.time.known()) slice_at(*entry.time) += traffic;
     add_by_size(operation, traffic);
   }
-  /// Appends its rows. merge_named_rows then joins those of all workers.
-  void add_to(Summary& summary);
+  /// Joins what all workers found, with the heaviest rows first.
+  static void finish(std::span<TrafficTally* const> tallies, Summary& summary);
 
  private:
   /// Sums for things that have dense ids.
@@ -64,6 +65,7 @@ class TrafficTally {
 
   [[gnu::noinline]] void spread(const Pending& pending);
   Traffic& slice_at(int64_t time);
+  void add_to(Summary& summary) const;
   void add_by_size(const Transfer& operation, const Traffic& traffic);
 
   std::array<Pending, size_t{1} << kPendingBits> pending_;
@@ -78,8 +80,5 @@ class TrafficTally {
   Timeline timeline_;
   size_t last_slice_ = 0;
 };
-
-/// Joins rows of one name, and puts those with the most bytes first.
-void merge_named_rows(Summary& summary);
 
 }  // namespace mpitrace
