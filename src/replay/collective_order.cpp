@@ -19,6 +19,12 @@ void CollectiveOrder::take(HeldComm& comm, Digest digest) {
   if (postings_.size() == kPostingsPerLock) finish();
 }
 
+void CollectiveOrder::take_collective(TypeRegistry& types, CollectivePart& part) {
+  HeldComm& comm = context_.needed_comm();
+  size_collective(context_, types, comm.view, agreed(comm), part);
+  take(comm, part.digest);
+}
+
 void CollectiveOrder::compare(const HeldComm& comm, int64_t sequence, const Digest& own,
                               const Digest& agreed) {
   const CommIdentity& identity = *comm.view.comm->identity;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "replay/rank_context.h"
+#include "replay/collective_bytes.h"
 
 namespace mpitrace {
 
@@ -10,9 +10,9 @@ class CollectiveOrder {
  public:
   explicit CollectiveOrder(RankContext& context) : context_(context) {}
 
-  /// The merged digest of the next collective on `comm`, or null.
-  const Digest* agreed(const HeldComm& comm) const;
-  /// Takes the call at hand as that next collective.
+  /// Sizes the collective at hand, and takes it.
+  void take_collective(TypeRegistry& types, CollectivePart& part);
+  /// Takes the call at hand as the next collective on `comm`.
   void take(HeldComm& comm, Digest digest = {});
   /// This rank makes no more calls on `comm`.
   void close(const HeldComm& comm, bool deliberately);
@@ -21,6 +21,8 @@ class CollectiveOrder {
   void finish();
 
  private:
+  /// The merged digest of the next collective on `comm`, or null.
+  const Digest* agreed(const HeldComm& comm) const;
   bool is_checked(const HeldComm& comm) const {
     return !lost_track_ && comm.view.comm->shared && comm.view.comm->identity->size != 1;
   }

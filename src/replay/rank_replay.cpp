@@ -7,11 +7,6 @@
 namespace mpitrace {
 namespace {
 
-Details& details_of(Entry& entry) {
-  if (!entry.details) entry.details = std::make_unique<Details>();
-  return *entry.details;
-}
-
 void clear(Entry& entry) {
   static constexpr Transfer kNothing;
   entry.transfer = kNothing;
@@ -28,7 +23,6 @@ bool is_skipped(Rule rule, Pass pass) {
 
 RankReplay::RankReplay(SharedReplay& shared, Worker& worker, size_t slot, Pass pass)
     : context_(shared, worker, slot, pass),
-
       first_pass_reporter_(context_.trace, context_.rank, context_.call,
                            pass == Pass::kCollect ? &worker.log : nullptr),
       types_(context_),
@@ -36,6 +30,9 @@ RankReplay::RankReplay(SharedReplay& shared, Worker& worker, size_t slot, Pass p
       outcomes_(context_.notes.outcomes, context_.trace.spool),
       point_to_point_(context_, types_, requests_, outcomes_, [this] { return count_receives(); }),
       order_(context_),
+      communicators_(context_, order_),
+      persistent_(context_, types_, requests_, point_to_point_, order_,
+                  [this] { lose_calls(&context_.call.spec()); }),
       windows_and_files_(context_, types_, requests_, outcomes_),
       lifecycle_(context_, first_pass_reporter_) {
   // The trace doesn't say where its unrecorded calls were, so they may have come first.
@@ -96,7 +93,7 @@ void RankReplay::note_for_later_passes() {
 
 void RankReplay::run_call(Entry& entry) {
   const CallSpec& spec = context_.call.spec();
-  if (spec.form == Form::kPersistent) return make_persistent();
+  if (spec.form == Form::kPersistent) return persistent_.make();
   switch (spec.rule) {
     case Rule::kSend:
       return point_to_point_.send(entry.transfer);
@@ -133,10 +130,10 @@ void RankReplay::run_rare_call(Entry& entry) {
   if (spec.kind == Kind::kCollective) return collective(entry);
   if (spec.kind == Kind::kRma) return windows_and_files_.access_window(entry.transfer);
   if (rule != Rule::kStart && rule != Rule::kProbe && rule != Rule::kCommQuery) context_.note_handle_change();
-  if (builds_communicator(rule)) return construct_communicator(entry);
+  if (builds_communicator(rule)) return communicators_.construct(entry);
   if (builds_datatype(rule)) {
     BuiltType built = construct_type(context_, types_);
-    if (context_.pass == Pass::kAnnotate) details_of(entry).type = std::move(built);
+    if (context_.pass == Pass::kAnnotate) entry.add_details().type = std::move(built);
     return;
   }
   // clang-format off
@@ -147,13 +144,13 @@ void RankReplay::run_rare_call(Entry& entry) {
     case Rule::kTopologyQuery: case Rule::kNeighborsQuery:
       return answer_topology_question(context_, entry);
     case Rule::kDimsCreate:
-      if (context_.pass == Pass::kAnnotate) details_of(entry).grid = answer_dims_create(context_);
+      if (context_.pass == Pass::kAnnotate) entry.add_details().grid = answer_dims_create(context_);
       return;
     case Rule::kOpenWindow: case Rule::kOpenFile:
       windows_and_files_.open(context_.comm().view);
       return order_.take(context_.comm());
     case Rule::kFreeRequest:
-      persistent_.erase(context_.call[Role::kRequest].key());
+      persistent_.free();
       if (context_.pass == Pass::kCollect) requests_.free();
       return;
     case Rule::kCancel:
@@ -165,9 +162,9 @@ void RankReplay::run_rare_call(Entry& entry) {
       return;
     case Rule::kGroupOf: case Rule::kRemoteGroupOf: case Rule::kUseHandle:
       return spec.has(Role::kComm) ? void(context_.comm()) : windows_and_files_.touch();
-    case Rule::kCommQuery: case Rule::kCommRemoteSize: return query_communicator();
-    case Rule::kCommFree: return free_communicator();
-    case Rule::kStart: return start(entry);
+    case Rule::kCommQuery: case Rule::kCommRemoteSize: return communicators_.query();
+    case Rule::kCommFree: return communicators_.free();
+    case Rule::kStart: return persistent_.start(entry);
     case Rule::kProbe: return point_to_point_.probe();
     case Rule::kMatchedProbe: return point_to_point_.matched_probe();
     case Rule::kClose: return windows_and_files_.close();
@@ -185,118 +182,9 @@ void RankReplay::run_rare_call(Entry& entry) {
   // clang-format on
 }
 
-void RankReplay::take_collective(CollectivePart& part) {
-  HeldComm& comm = context_.needed_comm();
-  size_collective(context_, types_, comm.view, order_.agreed(comm), part);
-  order_.take(comm, part.digest);
-}
-
 void RankReplay::collective(Entry& entry) {
-  take_collective(collective_);
+  order_.take_collective(types_, collective_);
   entry.transfer = collective_.transfer;
-}
-
-void RankReplay::make_persistent() {
-  auto made = std::make_shared<Persistent>();
-  made->init = &context_.call.spec();
-  if (made->init->kind == Kind::kP2p) {
-    made->envelope = point_to_point_.read_persistent();
-  } else {
-    take_collective(made->collective);
-  }
-  made->mystery =
-      context_.reporter.failed() ? context_.worker.mystery(Code::kUnfollowed, "") : context_.mystery;
-  const Value request = context_.call[Role::kRequest];
-  if (!request.is_handle()) return void(context_.args.note_absence(Role::kRequest));
-  persistent_[request.key()] = std::move(made);
-  requests_.note_persistent(request);
-}
-
-void RankReplay::start_one(Value request, size_t part, Transfer& transfer) {
-  const std::shared_ptr<Persistent>* found = request.is_handle() ? persistent_.find(request.key()) : nullptr;
-  if (found == nullptr) {
-    context_.meet_stray(part == 0 ? Role::kRequest : Role::kRequests, request, false);
-    transfer.kind = Kind::kP2p;
-    transfer.send_bytes = transfer.recv_bytes = Figure::unknown();
-    // It may have been a send or a receive, unless a call that the tracer doesn't know made it.
-    if (!context_.trace.run.unseen_calls) lose_calls(&context_.call.spec());
-    return requests_.start(request, {context_.operation(part), 0, context_.call.spec().id});
-  }
-  const Persistent& started = **found;
-  context_.depend_on(started.mystery);
-  if (started.init->kind == Kind::kP2p)
-    return point_to_point_.start(started.envelope, *started.init, request, part, transfer);
-  transfer = started.collective.transfer;
-  requests_.start(request, {context_.operation(part), 0, started.init->id});
-}
-
-void RankReplay::start(Entry& entry) {
-  const Arguments& args = context_.args;
-  Transfer& whole = entry.transfer;
-  if (args.spec().has(Role::kRequest)) return start_one(args[Role::kRequest], 0, whole);
-  const Figure count = args.length(Role::kCount);
-  const std::optional<Value> requests = args.array(Role::kRequests, count);
-  whole.kind = Kind::kP2p;
-  whole.send_bytes = whole.recv_bytes = requests ? 0 : Figure::unknown();
-  if (!requests) return lose_calls(&args.spec());
-  std::vector<Transfer>& parts = details_of(entry).parts;
-  parts.resize(count.value_or(static_cast<int64_t>(requests->size())));
-  for (size_t i = 0; i < parts.size(); ++i) start_one((*requests)[i], i + 1, parts[i]);
-  for (const Transfer& part : parts) {
-    whole.kind = &part == parts.data() || part.kind == whole.kind ? part.kind : Kind::kMixed;
-    whole.send_bytes = plus(whole.send_bytes, part.send_bytes);
-    whole.recv_bytes = plus(whole.recv_bytes, part.recv_bytes);
-  }
-}
-
-void RankReplay::construct_communicator(Entry& entry) {
-  const Record& call = context_.call;
-  const CommView made = context_.shared.communicators[context_.slot].constructed[constructed_++];
-  if (call.spec().has(Role::kComm)) {
-    HeldComm& parent = context_.needed_comm();
-    entry.transfer.comm = parent.view.comm->identity;
-    if (call.spec().rule != Rule::kCommCreateGroup && call.spec().rule != Rule::kUnknownCall)
-      order_.take(parent);
-  }
-  const Value handle = call[Role::kNewComm];
-  if (handle.is_absent()) context_.args.note_absence(Role::kNewComm);
-  const bool is_null = result_is_null(context_.args, context_.trace);
-  if (made.comm != nullptr && handle.is_handle() && !is_null)
-    context_.comms().made().bind(handle, {made, 0, context_.reporter.index()});
-  if (context_.pass != Pass::kAnnotate) return;
-
-  Details& details = details_of(entry);
-  details.figures.emplace_back("comm_size", made.comm != nullptr ? made.local->size() : 0);
-  if (made.comm == nullptr) return;
-  if (is_null) context_.reporter.check_recorded(Role::kNewComm, 0, made.local->size());
-  context_.depend_on(made.comm->mystery);
-  details.new_comm = made.comm->identity;
-  details.figures.emplace_back("comm_rank", made.comm_rank);
-  if (made.comm->is_inter()) details.figures.emplace_back("remote_size", made.peers->size());
-  if (const Topology* topology = made.comm->topology.get(); topology != nullptr && topology->grid) {
-    details.lists.emplace_back("grid", topology->grid->dims());
-    if (call.spec().rule == Rule::kCartCreate) details.grid = judge_grid(context_, *topology->grid);
-  }
-}
-
-void RankReplay::query_communicator() {
-  const Record& call = context_.call;
-  if (!call[Role::kComm].is_given()) return;
-  const CommView& view = context_.comm().view;
-  const Group& group = call.spec().rule == Rule::kCommRemoteSize ? *view.peers : *view.local;
-  context_.reporter.check_recorded(Role::kSize, call[Role::kSize].figure(), group.size());
-  context_.reporter.check_recorded(Role::kRank, call[Role::kRank].figure(), view.comm_rank);
-}
-
-void RankReplay::free_communicator() {
-  const Value handle = context_.call[Role::kComm];
-  if (!handle.is_given()) return;
-  const HeldComm held = context_.comm();
-  if (context_.comms().made().find(handle) != nullptr) {
-    if (context_.comms().made().release(handle)) order_.close(held, true);
-  } else if (held.view.comm->shared) {
-    throw InvalidArgument(held.view.name() + " is predefined, and can't be freed");
-  }
 }
 
 void RankReplay::pack(Entry& entry) {
@@ -304,7 +192,8 @@ void RankReplay::pack(Entry& entry) {
   read_buffer(context_, types_, Role::kCount, Role::kDatatype, buffer);
   entry.transfer.count = buffer.count;
   entry.transfer.datatype = buffer.datatype;
-  if (context_.pass == Pass::kAnnotate) details_of(entry).figures.emplace_back("packed_bytes", buffer.bytes);
+  if (context_.pass == Pass::kAnnotate)
+    entry.add_details().figures.emplace_back("packed_bytes", buffer.bytes);
 }
 
 void RankReplay::unknown_call(Entry& entry) {
@@ -316,7 +205,7 @@ void RankReplay::unknown_call(Entry& entry) {
     return std::ranges::any_of(roles, [&](Role role) { return call[role].is_given(); });
   };
   context_.depend_on(context_.stray_handles = mystery);
-  if (call[Role::kNewComm].is_handle()) construct_communicator(entry);
+  if (call[Role::kNewComm].is_handle()) communicators_.construct(entry);
   if (call[Role::kNewType].is_handle()) types_.add_unknown(call[Role::kNewType], mystery);
   // With a buffer and nothing to build, it looks like a call that moves data.
   const bool has_buffer = has_any({Role::kSendCount, Role::kRecvCount}) ||
@@ -378,19 +267,7 @@ std::vector<Segment> RankReplay::collect() {
 void RankReplay::finish() {
   if (context_.pass == Pass::kCount) return;
   const bool whole = !lifecycle_.ended_early();
-  const auto close = [&](const HeldComm& held) {
-    order_.close(held, lifecycle_.finalized());
-    if (context_.pass != Pass::kAnnotate || !held.made_at.known() || held.view.comm->mystery != nullptr)
-      return;
-    Diagnostic* first =
-        context_.worker.log.count(Severity::kNote, Code::kNeverFreed, 1, context_.rank, held.made_at);
-    if (first != nullptr)
-      first->message = fmt::format("the communicator {} is never freed", held.view.name());
-  };
-  if (whole) {
-    close(context_.comms().world());
-    context_.comms().made().for_each_live(close);
-  }
+  if (whole) communicators_.close_all(lifecycle_.finalized());
   if (context_.pass == Pass::kAnnotate) {
     if (whole) types_.report_leaks();
     return point_to_point_.receives.report_left_overs();

@@ -1,9 +1,8 @@
 #pragma once
 
-#include "replay/collective_bytes.h"
-#include "replay/collective_order.h"
+#include "replay/communicator_calls.h"
 #include "replay/lifecycle.h"
-#include "replay/point_to_point.h"
+#include "replay/persistent_requests.h"
 #include "replay/windows_and_files.h"
 
 namespace mpitrace {
@@ -19,25 +18,10 @@ class RankReplay {
   std::vector<Segment> collect();
 
  private:
-  /// What an `_init` call leaves for each start.
-  struct Persistent {
-    const CallSpec* init = nullptr;
-    const Mystery* mystery = nullptr;
-    Envelope envelope;
-    CollectivePart collective;
-  };
-
   void run_call(Entry& entry);
   [[gnu::noinline]] void run_rare_call(Entry& entry);
   void note_for_later_passes();
   void collective(Entry& entry);
-  void take_collective(CollectivePart& part);
-  [[gnu::noinline]] void make_persistent();
-  void start(Entry& entry);
-  void start_one(Value request, size_t part, Transfer& transfer);
-  void construct_communicator(Entry& entry);
-  void query_communicator();
-  void free_communicator();
   void pack(Entry& entry);
   void unknown_call(Entry& entry);
   void lose_calls(const CallSpec* lost);
@@ -55,11 +39,11 @@ class RankReplay {
   Outcomes::Reader outcomes_;
   PointToPoint point_to_point_;
   CollectiveOrder order_;
+  CommunicatorCalls communicators_;
+  PersistentRequests persistent_;
   WindowsAndFiles windows_and_files_;
   Lifecycle lifecycle_;
-  FlatMap<std::shared_ptr<Persistent>> persistent_;
   CollectivePart collective_;  // the last one, whose inflows its entry points to
-  size_t constructed_ = 0;
   std::optional<uint64_t> thread_;
 };
 

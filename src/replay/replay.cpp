@@ -56,7 +56,7 @@ std::pair<Figure, Figure> Replay::time_range() const {
 void Replay::start_round(const char* stage) {
   for (Worker& worker : shared_->workers) worker.log = {};
   if (Progress* progress = shared_->trace->options.progress)
-    progress->start(stage, size_for_progress(*shared_->trace));
+    progress->start(stage, decoded_words(*shared_->trace));
 }
 
 RankEntries Replay::entries_of(int32_t rank, unsigned worker) {

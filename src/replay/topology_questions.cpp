@@ -193,8 +193,7 @@ ProcessGrid judge_grid(RankContext& context, const CartesianGrid& grid) {
 void answer_topology_question(RankContext& context, Entry& entry) {
   const CommView view = context.needed_comm().view;
   entry.transfer.comm = view.comm->identity;
-  entry.details = std::make_unique<Details>();
-  Question(context, view, *entry.details).answer();
+  Question(context, view, entry.add_details()).answer();
 }
 
 }  // namespace mpitrace

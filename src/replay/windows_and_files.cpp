@@ -108,10 +108,9 @@ void WindowsAndFiles::set_view(Entry& entry) {
   file.filetype = types_.find(call[Role::kOtherType], Role::kOtherType);
   entry.transfer.file = file.name;
   entry.transfer.datatype = file.filetype->name;
-  entry.details = std::make_unique<Details>();
-  entry.details->figures = {{"etype_size", file.etype ? file.etype->layout.size : Figure::unknown()},
-                            {"filetype_size", file.filetype->layout.size},
-                            {"filetype_extent", file.filetype->layout.extent()}};
+  entry.add_details().figures = {{"etype_size", file.etype ? file.etype->layout.size : Figure::unknown()},
+                                 {"filetype_size", file.filetype->layout.size},
+                                 {"filetype_extent", file.filetype->layout.extent()}};
 }
 
 void WindowsAndFiles::get_view() {

@@ -148,7 +148,7 @@ void write_piece(const Trace& trace, Piece& piece) {
 }  // namespace
 
 void write_json_lines(const Trace& trace, const TextSink& sink) {
-  if (trace.options.progress != nullptr) trace.options.progress->start("writing", size_for_progress(trace));
+  if (trace.options.progress != nullptr) trace.options.progress->start("writing", decoded_words(trace));
   sink(line_of(run_header(trace)));
   size_t next_slot = 0;
   std::span<const Segment> segments_left;

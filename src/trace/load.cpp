@@ -22,6 +22,9 @@ namespace {
 /// Past this, a JSON file is worth all the threads by itself.
 constexpr uint64_t kLargeFileBytes = uint64_t{2} << 20;
 
+/// A trace this small is replayed before a thread could start.
+constexpr uint64_t kFewWords = 2048;
+
 /// In a run of several files, one that can't be read is damage. Alone, it leaves nothing to report.
 void read_unreadable(FileReading& reading, std::string_view explanation, bool part_of_a_run) {
   if (!part_of_a_run) throw Error(fmt::format("{} {}", reading.input().name(), explanation));
@@ -42,6 +45,7 @@ class Loader {
     settle_run();
     survey(trace_);
     check_ranks();
+    if (decoded_words(trace_) < kFewWords) trace_.options.threads = 1;
   }
 
  private:

@@ -36,7 +36,7 @@ void locate(const Trace& trace, Diagnostic& diagnostic) {
   }
 }
 
-uint64_t size_for_progress(const Trace& trace) {
+uint64_t decoded_words(const Trace& trace) {
   uint64_t words = 0;
   for (const int32_t rank : trace.ranks) {
     for (const Segment& segment : trace.calls.segments_of(rank)) words += segment.extent.size;

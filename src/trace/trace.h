@@ -82,7 +82,7 @@ class RecordCursor {
 /// Fills in the file and line of a diagnostic that has only a rank and an index.
 void locate(const Trace& trace, Diagnostic& diagnostic);
 
-/// The amount that cursors over all of the calls advance a Progress by.
-uint64_t size_for_progress(const Trace& trace);
+/// Of all the calls. Cursors over them advance a Progress by this much.
+uint64_t decoded_words(const Trace& trace);
 
 }  // namespace mpitrace

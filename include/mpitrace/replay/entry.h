@@ -102,6 +102,10 @@ struct Entry {
   Transfer transfer;
   std::unique_ptr<Details> details;
 
+  Details& add_details() {
+    if (!details) details = std::make_unique<Details>();
+    return *details;
+  }
   /// The operations that make up the call: the parts of MPI_Startall, or else the call itself.
   std::span<const Transfer> operations() const {
     if (details && !details->parts.empty()) return details->parts;

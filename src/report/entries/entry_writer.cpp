@@ -7,9 +7,11 @@
 namespace mpitrace {
 namespace {
 
-/// Small enough to stay in the cache between the replay and the formatting.
+/// Few enough to stay in the cache between the replay and the formatting.
+constexpr size_t kMostEntriesOfBatch = 512;
+
 struct Batch {
-  std::vector<Entry> entries = std::vector<Entry>(512);
+  std::vector<Entry> entries;
   size_t count = 0;
   TextBuffer text;
 };
@@ -23,7 +25,8 @@ class EntrySource {
   bool fill(Batch& batch) {
     constexpr size_t kMostParts = 4096;
     batch.count = 0;
-    for (size_t parts = 0; batch.count < batch.entries.size() && parts < kMostParts;) {
+    for (size_t parts = 0; batch.count < kMostEntriesOfBatch && parts < kMostParts;) {
+      if (batch.count == batch.entries.size()) batch.entries.emplace_back();
       Entry& entry = batch.entries[batch.count];
       if (!next(entry)) break;
       if (!filter_.is_empty() && !filter_.admits(entry)) continue;
