@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "mpitrace/support/flat_map.h"
 #include "support/text.h"
@@ -124,6 +125,18 @@ Group Group::include(std::span<const int64_t> group_ranks) const {
     if (member.known()) members.push_back({position, static_cast<int32_t>(*member)});
   }
   return partial(std::ssize(group_ranks), std::move(members));
+}
+
+Group Group::first(int64_t count) const {
+  if (stride_ != 0 && count > 1) {
+    require_in_group(count - 1, size_);
+    Group front = *this;
+    front.size_ = count;
+    return front;
+  }
+  std::vector<int64_t> group_ranks(count);
+  std::iota(group_ranks.begin(), group_ranks.end(), 0);
+  return include(group_ranks);
 }
 
 Group Group::exclude(std::span<const int64_t> group_ranks) const {

@@ -52,6 +52,7 @@ class Group {
   // These throw InvalidArgument for a rank that is out of range or repeated.
   Group include(std::span<const int64_t> group_ranks) const;
   Group exclude(std::span<const int64_t> group_ranks) const;
+  Group first(int64_t count) const;
 
   Group united_with(const Group& other) const;
   Group intersected_with(const Group& other) const;

@@ -1,7 +1,6 @@
 #include "replay/communicators/construction.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include "replay/communicators/topologies.h"
 #include "support/text.h"
@@ -191,13 +190,9 @@ class Resolver {
     if (first.color.is_unknown()) return pool_.intern(Group::partial(shape_size, {}));
     if (rule_ == Rule::kCommSplit || rule_ == Rule::kCommSplitType) return ordered_by_key(members);
     if (!takes_a_shape() || shape_size == from->size()) return from;
-    std::vector<int64_t> ranks(shape_size.value_or(0));
-    std::iota(ranks.begin(), ranks.end(), 0);
-    if (rule_ == Rule::kCartSub) {
-      ranks = parent_.topology->grid->sub_grid_ranks(
-          *first.color, first.rank->args().numbers(Role::kRemainDims).value_or(Dims()));
-    }
-    return pool_.intern(from->include(ranks));
+    if (rule_ != Rule::kCartSub) return pool_.intern(from->first(shape_size.value_or(0)));
+    return pool_.intern(from->include(parent_.topology->grid->sub_grid_ranks(
+        *first.color, first.rank->args().numbers(Role::kRemainDims).value_or(Dims()))));
   }
 
   const Group* ordered_by_key(Arrivals members) {
