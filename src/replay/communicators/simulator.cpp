@@ -168,8 +168,11 @@ bool result_is_null(const Arguments& args, const Trace& trace) {
 
 std::string reason_for_strays(const Record& call) {
   const std::string name = shorten(call.name(), 80);
+  // A tracer may number events of its own by the million. They are no slips of the finger, and hints are
+  // slow.
+  const bool is_numbered = std::ranges::any_of(name, is_digit);
   return fmt::format("this program doesn't know {}, nor what it makes and moves{}", name,
-                     hint_for(name, call_names().subspan(kLostCallsId + 1)));
+                     is_numbered ? "" : hint_for(name, call_names().subspan(kLostCallsId + 1)));
 }
 
 std::vector<RankCommunicators> simulate_communicators(const Trace& trace, const Dialect& dialect,
