@@ -1,14 +1,13 @@
 #include "support/spool.h"
 
-#include <sys/mman.h>
 #include <unistd.h>
 
+#include <cstdlib>
 #include <string>
 
 namespace mpitrace {
 namespace {
 
-constexpr size_t kHugePageBytes = size_t{2} << 20;
 constexpr size_t kSlabWords = (size_t{16} << 20) / sizeof(Word);
 
 std::unique_ptr<File> open_temporary_file() {
@@ -27,14 +26,7 @@ Word* Spool::reserve_memory(size_t count) {
   if (count > slab_room_.size()) {
     const size_t words = std::max(count, std::min(kSlabWords, memory_left_));
     if (words > memory_left_) return nullptr;
-    const size_t bytes = (words * sizeof(Word) + kHugePageBytes - 1) / kHugePageBytes * kHugePageBytes;
-    slabs_.emplace_back(static_cast<Word*>(std::aligned_alloc(kHugePageBytes, bytes)), &std::free);
-    Word* slab = slabs_.back().get();
-    if (slab == nullptr) throw std::bad_alloc();
-    // Page faults would cost more than decoding. A small trace stays on small pages.
-    const size_t small_bytes = slabs_.size() == 1 ? kHugePageBytes : 0;
-    madvise(slab + small_bytes / sizeof(Word), bytes - small_bytes, MADV_HUGEPAGE);
-    slab_room_ = {slab, words};
+    slab_room_ = {slabs_.emplace_back(std::make_unique_for_overwrite<Word[]>(words)).get(), words};
     memory_left_ -= words;
   }
   Word* start = slab_room_.data();

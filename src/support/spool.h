@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <cstdlib>
 #include <memory>
 #include <mutex>
 #include <span>
@@ -37,7 +36,7 @@ class Spool {
   Word* reserve_memory(size_t count);
 
   std::mutex mutex_;
-  std::vector<std::unique_ptr<Word, decltype(&std::free)>> slabs_;
+  std::vector<std::unique_ptr<Word[]>> slabs_;
   std::span<Word> slab_room_;
   size_t memory_left_;
   std::unique_ptr<File> file_;

@@ -77,6 +77,11 @@ class Benchmark:
         if have("jq"):
             self.against(JQ, {f"summary of {layout}, against jq": f"mpitrace-size {self.melt(name)}"
                               for layout, name in layouts.items()}, 25)
+            for case, times in (("hpcc", 20), ("pnetcdf_diff", 2000), ("coverage_openmpi", 200)):
+                name = self.input(f"{case}.jsonl", lambda path: long_traces.write_json(case, times, path))
+                self.checked(name, f"apps/{case}", times)
+                ours = {f"summary of {case}, against jq": f"mpitrace-size {name}"}
+                self.against(JQ.replace("melt.jsonl", name), ours, 25)
 
     def compressed(self) -> None:
         plain = self.melt()
