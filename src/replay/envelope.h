@@ -16,6 +16,7 @@ struct Envelope {
   Figure bytes;  ///< of the whole buffer
   const Label* datatype = nullptr;
   Signature signature = kUnknownSignature;
+  bool peer_is_traced = false;
 };
 
 /// Reads the count and the datatype of one side of a call. An overflow makes the bytes unknown.

@@ -26,6 +26,7 @@ void EnvelopeReader::read_address(Role peer, Role tag, Envelope& envelope) {
   envelope.peer = context_.args.rank(peer, envelope.view.peers->size(), envelope.view.name());
   if (envelope.peer.is == RankArgument::Is::kRank)
     envelope.peer_in_world = envelope.view.peers->world_rank(envelope.peer.comm_rank);
+  envelope.peer_is_traced = envelope.peer_in_world.known() && context_.trace.slot_of(*envelope.peer_in_world);
   const bool ignores_tag = envelope.peer.is == RankArgument::Is::kProcNull;
   envelope.tag = ignores_tag ? context_.call[tag].figure().or_else({}) : context_.args.tag(tag);
 }

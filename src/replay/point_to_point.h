@@ -22,7 +22,7 @@ class PointToPoint {
 
   void send(Transfer& transfer);
   void receive(Transfer& transfer);
-  [[gnu::noinline]] void send_and_receive(Transfer& transfer);
+  [[gnu::noinline, gnu::flatten]] void send_and_receive(Transfer& transfer);
   void probe();
   void matched_probe();
   [[gnu::noinline]] void matched_receive(Transfer& transfer);

@@ -34,7 +34,7 @@ class Sends {
  private:
   void post(const Envelope& envelope, Figure dest, OperationId operation) {
     if (!dest.known() || !envelope.tag.known() || !envelope.view.comm->shared) return note_loss(envelope);
-    if (!context_.trace.slot_of(*dest)) return;
+    if (!envelope.peer_is_traced) return;
     const bool follows_a_loss = lost_everywhere_ || lost_in_.find(envelope.context) != nullptr;
     outbox_.post(static_cast<int32_t>(*dest),
                  Message{follows_a_loss ? Figure::unknown() : envelope.bytes, envelope.context, operation,

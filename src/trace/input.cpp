@@ -24,6 +24,7 @@ class Decompressor {
 namespace {
 
 constexpr size_t kHeadBytes = 4096;
+constexpr int kPipeBytes = 1 << 20;
 constexpr size_t kCompressedBytes = size_t{64} << 10;
 
 class GzipDecompressor : public Decompressor {
@@ -87,6 +88,7 @@ Input::Input(const std::string& path, Progress* progress)
     : file_(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC), display_name(path)),
       progress_(progress),
       head_(kHeadBytes, '\0') {
+  fcntl(file_.descriptor(), F_SETPIPE_SZ, kPipeBytes);  // so that a pipe's writer can run ahead
   head_.resize(read_stored(head_.data(), kHeadBytes));
   decompressor_ = decompressor_for(head_);
   if (!decompressor_) return;
