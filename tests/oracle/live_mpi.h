@@ -27,9 +27,7 @@ class LiveMpi : public ::testing::Test {
   }
 
   Ran record(int ranks, const std::string& program) const {
-    return shell(
-        launcher(ranks) + "env LD_PRELOAD='" MPITRACE_BINARY_DIR "/libmpitrace-record.so' " + program,
-        scratch);
+    return shell(launcher(ranks) + "env LD_PRELOAD=$BUILD/libmpitrace-record.so " + program, scratch);
   }
 
   Scratch scratch;

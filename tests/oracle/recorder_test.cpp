@@ -69,7 +69,7 @@ TEST_F(Recorder, lets_the_program_run_if_it_cannot_write) {
 
 TEST_F(Recorder, records_fortran_or_says_that_it_is_bypassed) {
   const std::string compiler = is_open_mpi ? "mpifort.openmpi" : "mpifort.mpich";
-  if (shell(compiler + " '" MPITRACE_SOURCE_DIR "/tests/oracle/ring.f90' -o ring", scratch).status != 0)
+  if (shell(compiler + " $SOURCE/tests/oracle/ring.f90 -o ring", scratch).status != 0)
     GTEST_SKIP() << "no " << compiler;
   const Ran ran = record(2, "./ring");
   ASSERT_EQ(ran.status, 0) << ran.err;

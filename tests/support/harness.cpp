@@ -202,11 +202,17 @@ std::string mismatch(const Json& wanted, const Json& found) {
 }
 
 Ran shell(std::string_view command, const Scratch& where) {
+  // Through these links, a space in the checkout's path troubles neither a script nor LD_PRELOAD.
+  static const Scratch links;
+  if (!exists(links / "source")) {
+    create_directory_symlink(Path(MPITRACE_SOURCE_DIR), links / "source");
+    create_directory_symlink(Path(MPITRACE_BINARY_DIR), links / "build");
+  }
   const Scratch capture;
   const std::string line = fmt::format(
       "cd '{0}' && PATH='{1}':$PATH BUILD='{1}' SOURCE='{2}' TRACES='{2}/traces' bash '{3}' >'{4}/out' "
       "2>'{4}/err' </dev/null",
-      where.path.string(), MPITRACE_BINARY_DIR, MPITRACE_SOURCE_DIR,
+      where.path.string(), (links / "build").string(), (links / "source").string(),
       capture.write("script", command).string(), capture.path.string());
   const int status = std::system(line.c_str());
   return {WEXITSTATUS(status), read_file(capture / "out"), read_file(capture / "err")};
