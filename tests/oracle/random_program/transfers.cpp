@@ -104,8 +104,12 @@ void access_file(Step& step, MPI_Comm /*comm*/, MPI_Datatype type) {
   PMPI_File_get_size(file, &size);
   step.expect("File_write", {{"send_bytes", size}, {"file", name}});
   MPI_File_read_at(file, 0, room.data(), count, type, MPI_STATUS_IGNORE);
+#ifdef MPICH_VERSION
   // MPICH 4.0 scatters what it reads wrongly for some nested types, so the changed bytes are no witness.
   step.expect("File_read_at", {{"recv_bytes", size}});
+#else
+  step.expect("File_read_at", {{"recv_bytes", room.bytes_changed()}});
+#endif
   MPI_File_close(&file);
 }
 
