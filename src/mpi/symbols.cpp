@@ -55,10 +55,13 @@ const NameTable& symbol_table() {
 
 std::span<const std::string_view> symbol_names() { return symbol_table().names(); }
 
-int symbol_number(std::string_view name) {
+std::optional<Symbol> find_symbol(std::string_view name) {
+  if (name.empty() || to_lower(name[0]) != 'm') return std::nullopt;
   const NameTable& table = symbol_table();
-  const int number = table.find(name);
-  return number != NameTable::kMissing ? number : table.find_in_any_case(name);
+  int number = table.find(name);
+  if (number == NameTable::kMissing) number = table.find_in_any_case(name);
+  if (number == NameTable::kMissing) return std::nullopt;
+  return static_cast<Symbol>(number);
 }
 
 int64_t raw_value_of(Symbol symbol, Family family) {

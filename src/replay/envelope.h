@@ -7,7 +7,6 @@ namespace mpitrace {
 /// The arguments of a send or a receive, resolved. A persistent request keeps them for each start.
 struct Envelope {
   CommView view;
-  const CommIdentity* identity = nullptr;
   Context context = 0;
   RankArgument peer;
   Figure peer_in_world = Figure::unknown();  ///< unless the peer is a rank whose process is known

@@ -9,8 +9,7 @@ namespace {
 size_t room_for_envelopes(const RankContext& context) {
   constexpr size_t kWordsPerPlace = 64;
   constexpr size_t kMostPlaces = 512;
-  size_t words = 0;
-  for (const Segment& segment : context.trace.calls.segments_of(context.rank)) words += segment.extent.size;
+  const size_t words = decoded_words(context.trace, context.rank);
   return std::bit_floor(std::clamp<size_t>(words / kWordsPerPlace, 2, kMostPlaces));
 }
 
@@ -21,8 +20,7 @@ EnvelopeReader::EnvelopeReader(RankContext& context, TypeRegistry& types)
 
 void EnvelopeReader::read_address(Role peer, Role tag, Envelope& envelope) {
   envelope.view = context_.needed_comm().view;
-  envelope.identity = envelope.view.comm->identity;
-  envelope.context = envelope.identity->id;
+  envelope.context = envelope.view.comm->identity->id;
   envelope.peer = context_.args.rank(peer, envelope.view.peers->size(), envelope.view.name());
   if (envelope.peer.is == RankArgument::Is::kRank)
     envelope.peer_in_world = envelope.view.peers->world_rank(envelope.peer.comm_rank);

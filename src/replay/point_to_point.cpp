@@ -33,7 +33,7 @@ void PointToPoint::track_call(Requests::Purpose purpose, const Envelope& envelop
 
 void PointToPoint::send(Transfer& transfer) {
   const Envelope& envelope = envelopes_.read_send();
-  begin(envelope.identity, transfer);
+  begin(envelope.view.comm->identity, transfer);
   sends.send(envelope, context_.operation(), transfer);
   track_call(Requests::Purpose::kSend, envelope);
 }
@@ -41,14 +41,14 @@ void PointToPoint::send(Transfer& transfer) {
 void PointToPoint::receive(Transfer& transfer) {
   const Envelope& envelope = envelopes_.read_receive();
   if (context_.pass == Pass::kCollect) return track_call(Requests::Purpose::kReceive, envelope);
-  begin(envelope.identity, transfer);
+  begin(envelope.view.comm->identity, transfer);
   receives.receive_into(transfer, envelope, outcome_of_call());
 }
 
 void PointToPoint::send_and_receive(Transfer& transfer) {
   const Envelope& sent = envelopes_.read_send();
   const Envelope& received = envelopes_.read_receive();
-  begin(sent.identity, transfer);
+  begin(sent.view.comm->identity, transfer);
   sends.send(sent, context_.operation(), transfer);
   if (context_.pass == Pass::kCollect) return track_call(Requests::Purpose::kReceive, received);
   receives.receive_into(transfer, received, outcome_of_call());
@@ -66,7 +66,7 @@ void PointToPoint::matched_probe() {
   const Envelope envelope = envelopes_.read_probe();
   const Value handle = context_.call[Role::kMessage];
   if (!found_a_message() || handle.is(Symbol::kMessageNull)) return;
-  Probed probed{{}, envelope.identity, context_.operation()};
+  Probed probed{{}, envelope.view.comm->identity, context_.operation()};
   if (context_.pass != Pass::kCollect) {
     Outcome outcome = outcome_of_call();
     outcome.update(outcomes_.take(probed.operation));
@@ -114,7 +114,7 @@ void PointToPoint::start(const Envelope& envelope, const CallSpec& init, Value r
                          Transfer& transfer) {
   const OperationId operation = context_.operation(part);
   const bool is_send = init.rule == Rule::kSend;
-  begin(envelope.identity, transfer);
+  begin(envelope.view.comm->identity, transfer);
   track(request, is_send ? Requests::Purpose::kSend : Requests::Purpose::kReceive, envelope, init.id,
         operation);
   if (is_send) return sends.send(envelope, operation, transfer);

@@ -33,13 +33,14 @@ Receives::Receives(RankContext& context, std::function<ReceiveCensus()> count_re
 }
 
 void Receives::receive(const Envelope& envelope, const Outcome& outcome, Delivery& delivery) {
-  const auto nothing_came = [&](Figure source) { delivery = {0, source, envelope.tag}; };
   const Is peer = envelope.peer.is;
   const Figure named_source = envelope.peer_in_world;
   const bool may_be_null = peer == Is::kAnySourceOrProcNull || peer == Is::kLost;
-  if (outcome.cancel == Outcome::Cancel::kWorked)
-    return nothing_came(peer == Is::kRank ? named_source : Figure());
-  if (peer == Is::kProcNull || (may_be_null && shows_no_source(envelope, outcome))) return nothing_came({});
+  const auto nothing_came = [&] {
+    delivery = {0, peer == Is::kRank ? named_source : Figure(), envelope.tag};
+  };
+  if (outcome.cancel == Outcome::Cancel::kWorked) return nothing_came();
+  if (peer == Is::kProcNull || (may_be_null && shows_no_source(envelope, outcome))) return nothing_came();
   delivery.tag = envelope.tag;
   if (peer == Is::kInvalid) return;
 
@@ -55,8 +56,7 @@ void Receives::receive(const Envelope& envelope, const Outcome& outcome, Deliver
   const bool surely_took_one = status_has_source || outcome.bytes.value_or(0) > 0;
   pattern.optional = !surely_took_one && (may_be_null || outcome.cancel == Outcome::Cancel::kAsked);
   if (context_.pass == Pass::kAnnotate) {
-    if (!match(envelope, pattern, outcome, delivery))
-      nothing_came(peer == Is::kRank ? named_source : Figure());
+    if (!match(envelope, pattern, outcome, delivery)) nothing_came();
     return;
   }
   pattern.optional = pattern.optional || outcome.never_completed;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "support/text.h"
+
 namespace mpitrace {
 namespace {
 
@@ -26,7 +28,7 @@ std::string syntax_error_in(std::string_view text) {
     // What comes before the dash is a position within `text`, which is no place in the user's file.
     const std::string_view message = error.what();
     const size_t dash = message.find(" - ");
-    return valid_utf8(message.substr(dash != std::string_view::npos ? dash + 3 : 0));
+    return valid_utf8(message.substr(dash != kNowhere ? dash + 3 : 0));
   }
 }
 

@@ -22,9 +22,7 @@ constexpr char to_lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char
 std::string to_lower(std::string_view text);
 bool equal_in_any_case(std::string_view a, std::string_view b);
 bool starts_in_any_case(std::string_view text, std::string_view prefix);
-inline bool contains(std::string_view text, std::string_view part) {
-  return text.find(part) != std::string_view::npos;
-}
+inline bool contains(std::string_view text, std::string_view part) { return text.find(part) != kNowhere; }
 
 std::string_view trim(std::string_view text);
 std::vector<std::string_view> split(std::string_view text, char separator);

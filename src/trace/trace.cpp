@@ -36,11 +36,15 @@ void locate(const Trace& trace, Diagnostic& diagnostic) {
   }
 }
 
+uint64_t decoded_words(const Trace& trace, int32_t rank) {
+  uint64_t words = 0;
+  for (const Segment& segment : trace.calls.segments_of(rank)) words += segment.extent.size;
+  return words;
+}
+
 uint64_t decoded_words(const Trace& trace) {
   uint64_t words = 0;
-  for (const int32_t rank : trace.ranks) {
-    for (const Segment& segment : trace.calls.segments_of(rank)) words += segment.extent.size;
-  }
+  for (const int32_t rank : trace.ranks) words += decoded_words(trace, rank);
   return words;
 }
 

@@ -84,5 +84,6 @@ void locate(const Trace& trace, Diagnostic& diagnostic);
 
 /// Of all the calls. Cursors over them advance a Progress by this much.
 uint64_t decoded_words(const Trace& trace);
+uint64_t decoded_words(const Trace& trace, int32_t rank);
 
 }  // namespace mpitrace

@@ -51,13 +51,8 @@ constexpr Symbol symbol_of_type(size_t index) {
 std::span<const std::string_view> symbol_names();
 inline std::string_view name_of(Symbol symbol) { return symbol_names()[static_cast<size_t>(symbol)]; }
 
-/// The place in symbol_names() of a name in any letter case, or -1.
-int symbol_number(std::string_view name);
-/// Inline, since GCC returns an optional through memory, and readers ask this for most arguments.
-inline std::optional<Symbol> find_symbol(std::string_view name) {
-  const int number = name.starts_with('M') || name.starts_with('m') ? symbol_number(name) : -1;
-  return number >= 0 ? std::optional(static_cast<Symbol>(number)) : std::nullopt;
-}
+/// Takes a name in any letter case.
+std::optional<Symbol> find_symbol(std::string_view name);
 
 /// The normalized raw value, or kNoValue. For a datatype, see basic_handle.
 int64_t raw_value_of(Symbol symbol, Family family);
